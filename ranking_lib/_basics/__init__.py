@@ -1,0 +1,1 @@
+"""The bottom layer: measures, rankers, distributions and quadrature."""

@@ -1,0 +1,141 @@
+"""How alike two rankings are. Ties are broken at random, and each measure is the expectation."""
+
+import math
+import warnings
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from .validation import Array, numbers, whole_number
+
+
+def pair_agreement(a: ArrayLike, b: ArrayLike) -> float:
+    r"""The fraction of pairs that two rankings put in the same order (Zuk et al., eq. 1).
+
+    This is the paper's :math:`\tau`, which is (1 + the usual Kendall's τ)/2. A pair that is
+    tied in either ranking counts one half.
+
+    Parameters
+    ----------
+    a, b : array_like
+        One score per object; higher is better. Two pandas Series are aligned by label.
+
+    Examples
+    --------
+    >>> pair_agreement([4, 3, 2, 1], [4, 2, 3, 1])  # one pair in six is swapped
+    0.8333333333333334
+    """
+    first, second = _aligned(a, b)
+    if len(first) < 2:
+        raise ValueError("a and b must hold at least 2 objects to make a pair")
+    pairs = math.comb(len(first), 2)
+    untied = [
+        pairs - int(np.sum(size * (size - 1) // 2))
+        for size in (np.unique(scores, return_counts=True)[1] for scores in (first, second))
+    ]
+    if 0 in untied:
+        return 0.5
+    # SciPy's τ-b is (agreeing - disagreeing pairs) / sqrt(untied pairs of a × untied pairs of b).
+    lead = round(stats.kendalltau(first, second).statistic * math.sqrt(math.prod(untied)))
+    return (pairs + lead) / (2 * pairs)
+
+
+def top_k_overlap(a: ArrayLike, b: ArrayLike, k: int) -> float:
+    """The fraction of objects that two top-`k` lists share (Zuk et al., eq. 2).
+
+    Parameters
+    ----------
+    a, b : array_like
+        One score per object; higher is better. Two pandas Series are aligned by label.
+    k : int
+        The length of each list.
+
+    Examples
+    --------
+    >>> top_k_overlap([4, 3, 2, 1], [4, 2, 3, 1], 2)
+    0.5
+    """
+    first, second = _aligned(a, b)
+    k = whole_number("k", k, 1, len(first))
+    return math.fsum(membership(first, k) * membership(second, k)) / k
+
+
+def intersection_curve(a: ArrayLike, b: ArrayLike) -> Array:
+    """The number of objects that two top-k lists share, for every k.
+
+    Parameters
+    ----------
+    a, b : array_like
+        One score per object; higher is better. Two pandas Series are aligned by label.
+
+    Returns
+    -------
+    numpy.ndarray
+        Element ``k - 1`` is the number shared by the two top-k lists.
+
+    Examples
+    --------
+    >>> intersection_curve([4, 3, 2, 1], [4, 2, 3, 1])
+    array([1., 1., 3., 4.])
+    """
+    first, second = _aligned(a, b)
+    n = len(first)
+    curve = np.zeros(n)
+    other = _cuts(second)
+    for entry_a, weight_a in _cuts(first):
+        for entry_b, weight_b in other:
+            entering_both = np.bincount(np.maximum(entry_a, entry_b), minlength=n)[:n]
+            curve += weight_a * weight_b * np.cumsum(entering_both)
+    return curve
+
+
+def membership(scores: Array, k: int) -> Array:
+    """Each object's chance of being in the top `k`: 1, 0, or a share if it is tied at the cut."""
+    cut = np.partition(scores, -k)[-k]
+    above, tied = scores > cut, scores == cut
+    return above + tied * ((k - above.sum()) / tied.sum())
+
+
+def _cuts(scores: Array) -> list[tuple[Array, Array | float]]:
+    """A top-k list as a weighted mix of two lists without ties, for every k at once.
+
+    The k-th place lies in one group of tied objects. The list is a mix of the one that takes
+    that whole group and the one that stops before it. Each is given by the k - 1 from which an
+    object belongs to it, and by its weight at each k.
+    """
+    _, group, size = np.unique(-scores, return_inverse=True, return_counts=True)
+    end = np.cumsum(size)
+    start = end - size
+    if len(size) == len(scores):
+        return [(group, 1.0)]
+    taken = (np.arange(1, len(scores) + 1) - np.repeat(start, size)) / np.repeat(size, size)
+    return [(start[group], taken), (end[group], 1 - taken)]
+
+
+def _aligned(a: ArrayLike, b: ArrayLike) -> tuple[Array, Array]:
+    first, second = numbers("a", a, finite=False), numbers("b", b, finite=False)
+    if isinstance(a, pd.Series) and isinstance(b, pd.Series) and not a.index.equals(b.index):
+        for name, labels in (("a", a.index), ("b", b.index)):
+            if labels.has_duplicates:
+                raise ValueError(
+                    f"{name} repeats the label {labels[labels.duplicated()][0]!r}, "
+                    "so a and b cannot be aligned by label"
+                )
+        place = b.index.get_indexer(a.index)
+        shared = int(np.sum(place >= 0))
+        if shared == 0:
+            raise ValueError("a and b have no label in common")
+        if dropped := len(a) + len(b) - 2 * shared:
+            warnings.warn(
+                f"a and b are compared on their {shared} shared labels; dropped {dropped} "
+                f"({len(a) - shared} only in a, {len(b) - shared} only in b)",
+                stacklevel=3,
+            )
+        first, second = first[place >= 0], second[place[place >= 0]]
+    if len(first) != len(second):
+        raise ValueError(f"a and b must have the same length, not {len(first)} and {len(second)}")
+    if len(first) == 0:
+        raise ValueError("a and b are empty")
+    return first, second

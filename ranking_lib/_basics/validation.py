@@ -1,0 +1,87 @@
+"""Argument checks. Each returns the value in the form the mathematics needs, or names the fault."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
+
+
+def whole_number(name: str, value: Any, low: int = 0, high: float = math.inf) -> int:
+    """An integer from `low` to `high`. A float such as 1e6 counts when it is whole."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if not isinstance(value, Integral) and not float(value).is_integer():
+        raise ValueError(f"{name} must be a whole number, not {value}")
+    number = math.floor(value)
+    if not low <= number <= high:
+        span = f"at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
+        raise ValueError(f"{name} must be {span}, not {number:,}")
+    return number
+
+
+def real_number(
+    name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, strict: bool = False
+) -> float:
+    """A finite number from `low` to `high`; `strict` leaves out the two ends."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    number = float(value)
+    if not math.isfinite(number):
+        raise ValueError(f"{name} must be finite, not {number}")
+    if not (low < number < high if strict else low <= number <= high):
+        if high == math.inf:
+            span = f"above {low:g}" if strict else f"at least {low:g}"
+        else:
+            span = f"{'strictly ' if strict else ''}between {low:g} and {high:g}"
+        raise ValueError(f"{name} must be {span}, not {number:g}")
+    return number
+
+
+def numbers(name: str, values: Any, *, ndim: int | None = 1, finite: bool = True) -> Array:
+    """A float array without NaN, and without infinities if `finite`. `ndim=None` takes any."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("they are complex")
+        if np.ma.isMaskedArray(values):
+            values = values.astype(float).filled(np.nan)
+        array = np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold real numbers: {error}") from None
+    if ndim is not None and array.ndim != ndim:
+        raise ValueError(f"{name} must be {ndim}-dimensional, but has shape {array.shape}")
+    bad = ~np.isfinite(array) if finite else np.isnan(array)
+    if bad.any():
+        place = tuple(int(i) for i in np.argwhere(bad)[0])
+        where = f" at position {', '.join(map(str, place))}" if place else ""
+        what = "NaN" if np.isnan(array[place]) else "infinite"
+        raise ValueError(f"{name} is {what}{where}")
+    return array
+
+
+def one_of(name: str, value: Any, options: Collection[str]) -> str:
+    """One of a few fixed words."""
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
+    return value
+
+
+def flag(name: str, value: Any) -> bool:
+    """True or False. Anything else, such as the text "no", is refused."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    """The generator that an ``rng=`` argument stands for."""
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        message = f"rng must be None, a seed of 0 or more, or a numpy Generator, not {rng!r}"
+        raise ValueError(message) from None

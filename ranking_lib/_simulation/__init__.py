@@ -1,0 +1,1 @@
+"""Monte Carlo. It never imports the theory, so that each can check the other."""

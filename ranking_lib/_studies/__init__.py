@@ -1,0 +1,1 @@
+"""From data to answers: reading files, the cohorts, planning and counting."""
