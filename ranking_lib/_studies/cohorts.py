@@ -1,5 +1,7 @@
 """Eight public cancer cohorts, from the SurvSet package."""
 
+import warnings
+
 from .._basics.extras import require
 from .._basics.validation import one_of
 from .study import Study
@@ -39,7 +41,11 @@ def load_cohort(name: str) -> Study:
     ((295, 4919), 79)
     """
     one_of("name", name, COHORTS)
-    table = require("SurvSet.data", "cohorts").SurvLoader().load_dataset(name)["df"]
+    loader = require("SurvSet.data", "cohorts").SurvLoader()
+    with warnings.catch_warnings():
+        # SurvSet's files were saved by NumPy 1, and name a module that NumPy 2 has renamed.
+        warnings.filterwarnings("ignore", "numpy.core", DeprecationWarning)
+        table = loader.load_dataset(name)["df"]
     table = table.set_index("pid").rename_axis("sample")
     prefix = "num_HS_" if name.startswith("gse") else "num_"
     is_gene = table.columns.str.startswith(prefix)
