@@ -1,0 +1,1 @@
+"""What builds the book and its notebooks. Not part of the installed library."""
