@@ -1,11 +1,20 @@
 """How far noise moves a ranking: the library behind the book *Ranking Under Uncertainty*."""
 
 from ._basics.measures import intersection_curve, pair_agreement, top_k_overlap
+from ._basics.rankers import anova, relief
+from ._simulation.experiment import make_experiment
 from ._studies.cohorts import load_cohort
+from ._studies.null import null_curve
+from ._theory.intersection import intersection_law
 
 __all__ = [
+    "anova",
     "intersection_curve",
+    "intersection_law",
     "load_cohort",
+    "make_experiment",
+    "null_curve",
     "pair_agreement",
+    "relief",
     "top_k_overlap",
 ]

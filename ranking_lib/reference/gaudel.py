@@ -1,0 +1,86 @@
+"""The laws of Gaudel and Cornuéjols, in mpmath and by listing every case.
+
+Two lists of n features out of d share k. Of the features p are relevant, and each list holds m
+of those.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from itertools import combinations, product
+from typing import Any
+
+import mpmath as mp
+
+
+def choose(n: int, k: int) -> Any:
+    """The binomial coefficient, which is 0 when there is no way to choose."""
+    return mp.binomial(n, k) if 0 <= k <= n else mp.mpf(0)
+
+
+@mp.workdps(30)
+def hypergeometric(d: int, n: int, k: int) -> Any:
+    """Two random lists (the paper's footnote 4)."""
+    return choose(n, k) * choose(d - n, n - k) / choose(d, n)
+
+
+@mp.workdps(30)
+def perfect(d: int, p: int, n: int, k: int) -> Any:
+    """Two perfectly informed methods."""
+    if n <= p:
+        return hypergeometric(p, n, k)
+    return hypergeometric(d - p, n - p, k - p)
+
+
+@mp.workdps(30)
+def uncorrelated_as_printed(d: int, p: int, n: int, m: int, k: int) -> Any:
+    """The paper's expression, which does not sum to 1 over k."""
+    second_lists = mp.fsum(
+        choose(m, k_plus)
+        * choose(p - m, m - k_plus)
+        * choose(n - m, k - k_plus)
+        * choose(d - n - (p - m), n - m - (k - k_plus))
+        for k_plus in range(max(0, 2 * m - p), m + 1)
+    )
+    return choose(p, m) * choose(d - p, n - m) * second_lists / choose(d, n) ** 2
+
+
+@mp.workdps(30)
+def uncorrelated(d: int, p: int, n: int, m: int, k: int) -> Any:
+    """The same, divided by its sum over k."""
+    total = (choose(p, m) * choose(d - p, n - m) / choose(d, n)) ** 2
+    return uncorrelated_as_printed(d, p, n, m, k) / total
+
+
+@mp.workdps(30)
+def correlated(d: int, p: int, n: int, m: int, k: int, d_corr: Callable[[int, int], int]) -> Any:
+    """Two methods that choose from smaller pools."""
+    return mp.fsum(
+        hypergeometric(d_corr(p, m), m, k_plus)
+        * hypergeometric(d_corr(d - p, n - m), n - m, k - k_plus)
+        for k_plus in range(k + 1)
+    )
+
+
+def every_list(relevant: int, m: int, others: int, rest: int) -> list[set[int]]:
+    """Each way to take m of the relevant features and the rest from the others."""
+    return [
+        {*found, *filler}
+        for found in combinations(range(relevant), m)
+        for filler in combinations(range(relevant, relevant + others), rest)
+    ]
+
+
+def enumerated(lists: Iterable[set[int]], k: int) -> Fraction:
+    """The exact fraction of all pairs of these lists that share k features."""
+    shared = Counter(len(a & b) for a, b in product(lists, repeat=2))
+    return Fraction(shared[k], shared.total())
+
+
+@mp.workdps(30)
+def both_above(t: float, rho: float) -> Any:
+    """The chance that two standard Gaussians with correlation rho both exceed t."""
+    spread = mp.sqrt(1 - mp.mpf(rho) ** 2)
+    return mp.quad(
+        lambda u: mp.npdf(u) * mp.ncdf((rho * u - t) / spread), [t, t + 1, t + 4, mp.inf]
+    )

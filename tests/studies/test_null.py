@@ -1,0 +1,60 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import ranking_lib as rl
+
+X, y, _ = rl.make_experiment(n_features=100, n_relevant=0, rng=0)
+
+
+def test_independent_rankers_share_what_random_lists_do():
+    random = np.random.default_rng(1)
+    null = rl.null_curve(X, y, rankers=[lambda X, y: random.random(100)] * 2, rng=2)
+    law = rl.intersection_law(100, 30)
+    assert abs(null.mean[29] - law.mean()) < 4 * law.std() / 200**0.5
+    assert_allclose([edge[29] for edge in null.band], law.interval(0.95), atol=1)
+
+
+def test_d_corr_reproduces_the_curve_and_scales_with_the_pool():
+    null = rl.null_curve(X, y, rng=1)
+    assert null.d_corr(100, 20) == pytest.approx(400 / null.mean[19])
+    assert null.d_corr(50, 10) == pytest.approx(null.d_corr(100, 20) / 2)
+    assert null.d_corr(7, 0) == null.d_corr(7, 7) == 7
+    law = rl.intersection_law(100, 20, d_corr=null.d_corr)
+    assert law.mean() == pytest.approx(null.mean[19], rel=1e-3)
+    assert "top 10" in repr(null)
+
+
+def test_opposed_rankers_keep_the_whole_pool():
+    null = rl.null_curve(X, y, rankers=(rl.anova, lambda X, y: -rl.anova(X, y)), rng=1)
+    assert null.d_corr(100, 20) == null.d_corr(100, 70) == 100
+
+
+def test_a_users_ranker_gives_what_the_built_in_one_does():
+    def shuffled_and_careless(X, y):
+        scores = rl.anova(X, y).sort_values()
+        X.iloc[:] = 0
+        return scores
+
+    frame = pd.DataFrame(X).add_prefix("gene")
+    own = rl.null_curve(frame, y, rankers=(shuffled_and_careless, rl.relief), rng=3)
+    assert_allclose(own.mean, rl.null_curve(X, y, rng=3).mean)
+    assert_allclose(frame, X)
+
+
+@pytest.mark.parametrize(
+    "options, error, message",
+    [
+        ({"rankers": rl.anova}, TypeError, "pair of functions"),
+        ({"rankers": ("anova", "relief")}, TypeError, "pair of functions"),
+        ({"rankers": [rl.anova] * 3}, ValueError, "exactly two"),
+        ({"rankers": (rl.anova, lambda X, y: y)}, ValueError, r"rankers\[1\].*each of the 100"),
+        ({"rankers": (lambda X, y: X[0] * np.nan, rl.anova)}, ValueError, r"rankers\[0\] is NaN"),
+        ({"permutations": 0}, ValueError, "permutations"),
+        ({"permutations": 10**7}, ValueError, "use fewer permutations"),
+    ],
+)
+def test_bad_input_is_named(options, error, message):
+    with pytest.raises(error, match=message):
+        rl.null_curve(X, y, **options)
