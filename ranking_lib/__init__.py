@@ -5,10 +5,12 @@ from ._basics.rankers import anova, relief
 from ._simulation.experiment import make_experiment
 from ._studies.cohorts import load_cohort
 from ._studies.null import null_curve
+from ._studies.relevant import estimate_relevant
 from ._theory.intersection import intersection_law
 
 __all__ = [
     "anova",
+    "estimate_relevant",
     "intersection_curve",
     "intersection_law",
     "load_cohort",

@@ -1,0 +1,156 @@
+"""How many features are relevant, and which."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from .._basics.measures import intersection_curve
+from .._basics.rankers import Ranker, anova, relief
+from .._basics.result import Result
+from .._basics.validation import Array, Seed, generator, real_number, whole_number
+from .._theory.corrected import FittedCurve, fit_curve
+from . import counting
+from .null import null_of, permuted_scores
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class RelevantFeatures(Result):
+    """An estimate of how many features are relevant, and which.
+
+    Attributes
+    ----------
+    count : int
+        The estimate. It is 0 when there is no evidence of signal.
+    interval : tuple of int
+        A 95% interval. For a lower bound it reaches up to every feature that is not constant.
+    pvalue : float
+        Of the permutation test that no feature is relevant.
+    is_lower_bound : bool
+        Effects too weak to count are present or, with no evidence of signal, cannot be excluded.
+    curve : FittedCurve
+        The intersection curve, ``measured`` and ``fitted``, and the ``count`` that it suggests.
+    ranking, features : numpy.ndarray or pandas.Index
+        Every feature, best first, and the first `count` of them. They are labels for a
+        DataFrame and positions for an array.
+    """
+
+    count: int
+    interval: tuple[int, int]
+    pvalue: float
+    is_lower_bound: bool
+    curve: FittedCurve
+    ranking: Any
+
+    @property
+    def features(self) -> Any:
+        return self.ranking[: self.count]
+
+    def _title(self) -> str:
+        return f"Relevant features among {len(self.ranking):,}"
+
+    def _rows(self) -> list[tuple[str, str]]:
+        low, high = self.interval
+        test = ("p-value for any signal", f"{self.pvalue:.3g}")
+        if self.count == 0:
+            return [("count", "0 (no evidence of signal; weak effects may be missed)"), test]
+        weak = self.is_lower_bound
+        caveat = " (a lower bound: some effects are too weak to count)" if weak else ""
+        best = ", ".join(map(str, self.features[:5])) + (", ..." if self.count > 5 else "")
+        return [
+            ("count", f"{self.count:,}{caveat}"),
+            ("95% interval", f"{low:,} or more" if weak else f"{low:,} to {high:,}"),
+            test,
+            ("count from rankings alone", f"{self.curve.count:,}"),
+            ("best features", best),
+        ]
+
+
+def estimate_relevant(
+    X: Any,
+    y: Any,
+    *,
+    rankers: Sequence[Ranker] = (anova, relief),
+    permutations: int = 200,
+    significance: float = 0.05,
+    rng: Seed = None,
+) -> RelevantFeatures:
+    """Test whether any feature is relevant, count those that are, and rank them all.
+
+    Both rankers run on the true labels and on permuted ones. The count comes from a mixture
+    fitted to the scores of the ranker with the stronger evidence. The ranking averages the two
+    rankers' ranks, weighted by their evidence. Constant features come last.
+
+    Parameters
+    ----------
+    X : array_like or DataFrame
+        Samples by features. Features may be correlated; samples must be independent.
+    y : array_like
+        One of two or more classes for each sample. A Series is matched to a DataFrame by label.
+    rankers : pair of callables
+        Each is ``(X, y) -> one score per feature``. Higher is better, on any scale.
+    permutations : int
+        At least 19. Permutations times features may be at most 20,000,000.
+    significance : float
+        The chance of a count above 0 when no feature is relevant. 1 turns the test off.
+    rng : int or numpy.random.Generator, optional
+
+    Returns
+    -------
+    RelevantFeatures
+
+    Examples
+    --------
+    >>> from ranking_lib import make_experiment
+    >>> X, y, relevant = make_experiment(n_features=200, n_relevant=10, delta=3, rng=0)
+    >>> found = estimate_relevant(X, y, rng=0)
+    >>> found.count, set(found.features) == set(relevant)
+    (10, True)
+    """
+    significance = real_number("significance", significance, 0, 1)
+    permutations = whole_number("permutations", permutations, 19)
+    if significance < 1 / (permutations + 1):
+        raise ValueError(
+            f"significance must be at least 1/(permutations + 1) = {1 / (permutations + 1):.3g}, "
+            "the smallest possible p-value; raise one of them"
+        )
+    random = generator(rng)
+    permuted = permuted_scores(X, y, rankers, permutations, random)
+    first, second = permuted.scores
+    varies = permuted.varies
+    d = int(varies.sum())
+    if d == 0:
+        raise ValueError("every feature of X is constant")
+    calibrated = [counting.calibrate(scores[:, varies], random) for scores in permuted.scores]
+    evidence = np.array([counting.evidence(one.z) for one in calibrated])
+    strongest = evidence.max(axis=0)
+    pvalue = float(np.mean((strongest >= strongest[0]) | _same_groups(permuted.labellings)))
+
+    measured, null = intersection_curve(first[0], second[0]), null_of(first[1:], second[1:]).mean
+    if pvalue <= significance:
+        weights = np.array([np.mean(np.maximum(one.observed, 0) ** 2) - 0.5 for one in calibrated])
+        found = counting.count(calibrated[weights.argmax()], random)
+        curve = fit_curve(measured, null)
+    else:
+        weights = np.ones(2)
+        found, curve = counting.Count(0, (0, d), True), FittedCurve(measured, null, 0, 0, 0, 0)
+
+    ranks = stats.rankdata([first[0], second[0]], axis=1)
+    ranking = np.lexsort((-(np.maximum(weights, 1e-9) ** 2) @ ranks, ~varies))
+    return RelevantFeatures(
+        found.value,
+        (found.interval[0], d) if found.too_weak else found.interval,
+        pvalue,
+        found.too_weak,
+        curve,
+        X.columns[ranking] if isinstance(X, pd.DataFrame) else ranking,
+    )
+
+
+def _same_groups(labellings: Array) -> Array:
+    """Which rows split the samples as row 0 does. With few samples, many do."""
+    classes = labellings.max() + 1
+    return np.array([len(set(row * classes + labellings[0])) == classes for row in labellings])
