@@ -35,14 +35,50 @@ sphinx:
     project: Ranking Under Uncertainty
     language: en
     include_patterns: ["book/*.md"]
-    bibtex_reference_style: author_year
+    bibtex_reference_style: round_author_year
     bibtex_default_style: plain
     nb_render_markdown_format: myst
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
+    html_show_copyright: false
+    html_favicon: book/_static/favicon.svg
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_context: {default_mode: auto}
     html_theme_options:
       navbar_persistent: []
+      use_fullscreen_button: false
+      footer_content_items: [extra-footer.html]
+      extra_footer: Every figure, table and check was computed when this site was built. MIT licence.
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    napoleon_use_rtype: false
+    napoleon_use_ivar: true
+    default_role: literal
+    latex_documents: [[book/index, book.tex, Ranking Under Uncertainty, "", manual]]
+    latex_use_xindy: false
+    latex_domain_indices: false
+    latex_table_style: [booktabs]
+    latex_elements:
+      papersize: a4paper
+      pointsize: 11pt
+      extraclassoptions: oneside
+      babel: \usepackage[british]{babel}
+      fncychap: ""
+      printindex: ""
+      figure_align: htbp
+      sphinxsetup: >-
+        hmargin=2.2cm, TitleColor={RGB}{0,70,110}, InnerLinkColor={RGB}{0,114,178},
+        verbatimwithframe=false, VerbatimColor={gray}{0.96}
+      fontpkg: |
+        \setmainfont{FreeSerif}
+        \setsansfont{FreeSans}
+        \setmonofont{DejaVu Sans Mono}[Scale=0.84]
+      preamble: |
+        \tracinglostchars=3 % A character that the fonts lack is an error.
+        \setcounter{tocdepth}{0}
+        \setlength{\headheight}{14pt}
+        \setlength{\emergencystretch}{3em}
+        \AtBeginEnvironment{tabulary}{\small}
+        \AtBeginEnvironment{longtable}{\footnotesize}

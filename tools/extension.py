@@ -1,12 +1,19 @@
-"""The book's Sphinx extension."""
+"""The book's Sphinx extension: computed numbers, citations, the ledger, notebooks and print."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 from docutils import nodes
 from myst_nb.core.variables import RetrievalError
 from myst_nb.ext.eval import retrieve_eval_data
 from sphinx.application import Sphinx
+from sphinx.util import logging
 from sphinx.util.docutils import SphinxRole
+from sphinxcontrib.bibtex.plugin import register_plugin
+from sphinxcontrib.bibtex.style.referencing import BracketStyle
+from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
+
+from . import downloads, ledger, printing
 
 
 class Eval(SphinxRole):
@@ -21,7 +28,28 @@ class Eval(SphinxRole):
                 raise RetrievalError("it also printed or warned")
         except RetrievalError as error:
             return [], [self.inliner.reporter.error(f"{self.text}: {error}", line=self.lineno)]
-        return [nodes.Text(outputs[0].data["text/plain"])], []
+        value = outputs[0].data["text/plain"]
+        self.env.metadata[self.env.docname].setdefault("values", []).append((self.text, value))
+        return [nodes.Text(value)], []
+
+
+def round_brackets() -> BracketStyle:
+    return BracketStyle(left="(", right=")", sep="; ")
+
+
+@dataclass
+class AuthorYear(AuthorYearReferenceStyle):
+    """Citations in round brackets, which leaves square ones to the papers' equation numbers."""
+
+    bracket_parenthetical: BracketStyle = field(default_factory=round_brackets)
+    bracket_textual: BracketStyle = field(default_factory=round_brackets)
+
+
+def quote_stderr(app: Sphinx, doctree: nodes.document) -> None:
+    """MyST-NB says only that a cell wrote to stderr. Say what it wrote."""
+    for block in doctree.findall(nodes.literal_block):
+        if "stderr" in block["classes"]:
+            logging.getLogger(__name__).warning(block.astext(), location=block)
 
 
 def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
@@ -34,6 +62,11 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], t
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    register_plugin("sphinxcontrib.bibtex.style.referencing", "round_author_year", AuthorYear)
     app.add_role("eval", Eval(), override=True)
     app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("doctree-read", quote_stderr)
+    ledger.connect(app)
+    downloads.connect(app)
+    app.add_post_transform(printing.PrintLayout)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

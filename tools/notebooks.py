@@ -1,0 +1,116 @@
+"""Turn a chapter into a plain notebook: no solutions, no outputs and no MyST markup."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from docutils.nodes import make_id
+from myst_nb.core.read import read_myst_markdown_notebook
+from nbformat import NotebookNode, v4
+
+ROLE = re.compile(r"\{([a-z:]+)\}(`+)(.+?)\2", re.DOTALL)
+DIRECTIVE = re.compile(
+    r"^(?P<fence>`{3,}|:{3,})\{(?P<name>[\w:-]+)\} *(?P<title>[^\n]*)\n"
+    r"(?P<options>(?::[\w-]+:[^\n]*\n)*)(?P<body>.*?)^(?P=fence) *$",
+    re.DOTALL | re.MULTILINE,
+)
+DISPLAY = re.compile(r"\$\$(.+?)\$\$(?: *\(([\w:-]+)\))?", re.DOTALL)
+SOLUTION_EDGE = re.compile(r"^(?:`{3,}|:{3,})\{solution-(start|end)\}.*?^[`:]{3,} *$", re.S | re.M)
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the build of the book worked out for one chapter."""
+
+    values: Sequence[tuple[str, str]]
+    """Each ``{eval}`` expression with its text, in the order they were computed."""
+    references: Mapping[str, tuple[str, str]]
+    """For each role as Sphinx records it: its text, and the notebook it leads to, if any."""
+    numbers: Mapping[str, str]
+    """The number of each figure, equation and exercise, by its id."""
+    sources: Mapping[str, str]
+    """The bibliography's entries, by key."""
+
+
+def notebook(chapter: str, facts: Facts) -> NotebookNode:
+    """The teaching copy of a chapter."""
+    cells = list(_Converter(facts).cells(chapter))
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"
+    return v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+
+
+class _Converter:
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self.values = list(facts.values)
+        self.cited: set[str] = set()
+
+    def cells(self, chapter: str) -> Iterator[NotebookNode]:
+        in_solution = False
+        for cell in read_myst_markdown_notebook(chapter).cells:
+            # Solutions are converted too, and then dropped, to keep in step with the values.
+            if cell.cell_type == "code":
+                figure = cell.metadata.get("mystnb", {}).get("figure", {})
+                caption = self.prose(figure.get("caption", ""))
+                if not in_solution:
+                    yield v4.new_code_cell(cell.source)
+                    if caption:
+                        title = self.numbered("Fig.", figure.get("name", ""))
+                        yield v4.new_markdown_cell(f"**{title}** {caption}")
+                continue
+            for position, piece in enumerate(SOLUTION_EDGE.split(cell.source)):
+                if position % 2:
+                    in_solution = piece == "start"
+                    if in_solution:
+                        yield v4.new_code_cell("# Your solution")
+                elif (text := self.prose(piece)) and not in_solution:
+                    yield v4.new_markdown_cell(text)
+        if self.cited:
+            entries = [f"- {text}" for key, text in self.facts.sources.items() if key in self.cited]
+            yield v4.new_markdown_cell("\n".join(["## Sources\n", *entries]))
+
+    def prose(self, text: str) -> str:
+        text = ROLE.sub(self.role, text)
+        text = DISPLAY.sub(self.display, text)
+        text = re.sub(r"^\([\w:-]+\)=\n", "", text, flags=re.MULTILINE)
+        return DIRECTIVE.sub(self.directive, text).strip()
+
+    def role(self, match: re.Match[str]) -> str:
+        name, content = match[1], match[3].replace("\n", " ")
+        if name == "eval":
+            expressions = [expression.split() for expression, _ in self.values]
+            if content.split() not in expressions:
+                return match[0]  # It failed, and the build says why.
+            return self.values.pop(expressions.index(content.split()))[1]
+        if name.startswith("cite"):
+            keys = re.sub(r"\{.*?\}", "", content).split(",")
+            self.cited.update(key.strip() for key in keys)
+        text, target = self.facts.references.get(f":{name}:`{content}`", (match[0], ""))
+        if target:
+            return f"[{text}]({target}.ipynb)"
+        return f"*{text}* (in the book)" if name == "doc" else text
+
+    def display(self, match: re.Match[str]) -> str:
+        number = self.facts.numbers.get(make_id(f"equation-{match[2]}"))
+        return f"$${match[1]}\\tag{{{number}}}\n$$" if number else f"$${match[1]}$$"
+
+    def directive(self, match: re.Match[str]) -> str:
+        name, title = match["name"], match["title"]
+        options = dict(re.findall(r":([\w-]+): *(.*)", match["options"]))
+        body = DIRECTIVE.sub(self.directive, match["body"]).strip()
+        if name == "solution":
+            return ""
+        if name == "exercise":
+            heading = self.numbered("Exercise", options.get("label", ""))
+            return f"### {heading} {title}".rstrip() + f"\n\n{body}"
+        if name not in ("admonition", "note", "tip", "warning", "important"):
+            return match[0]
+        # Jupyter would take a quotation's ">" into a display that runs over several lines.
+        body = re.sub(r"\$\$.+?\$\$|\$.+?\$", lambda m: " ".join(m[0].split()), body, flags=re.S)
+        box = f"**{title or name.capitalize()}**\n\n{body}"
+        return "\n".join(f"> {line}".rstrip() for line in box.splitlines())
+
+    def numbered(self, kind: str, label: str) -> str:
+        return f"{kind} {self.facts.numbers.get(make_id(label), '')}".rstrip(" .") + "."
