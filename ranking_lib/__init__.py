@@ -2,13 +2,16 @@
 
 from ._basics.measures import intersection_curve, pair_agreement, top_k_overlap
 from ._basics.rankers import anova, relief
+from ._model import NoisyRanking, simulate_ranking
 from ._simulation.experiment import make_experiment
 from ._studies.cohorts import load_cohort
 from ._studies.null import null_curve
 from ._studies.relevant import estimate_relevant
+from ._studies.samples import required_samples
 from ._theory.intersection import intersection_law
 
 __all__ = [
+    "NoisyRanking",
     "anova",
     "estimate_relevant",
     "intersection_curve",
@@ -18,5 +21,7 @@ __all__ = [
     "null_curve",
     "pair_agreement",
     "relief",
+    "required_samples",
+    "simulate_ranking",
     "top_k_overlap",
 ]

@@ -91,9 +91,9 @@ def intersection_curve(a: ArrayLike, b: ArrayLike) -> Array:
     return curve
 
 
-def membership(scores: Array, k: int) -> Array:
+def membership(scores: Array, k: float) -> Array:
     """Each object's chance of being in the top `k`: 1, 0, or a share if it is tied at the cut."""
-    cut = np.partition(scores, -k)[-k]
+    cut = np.partition(scores, -math.ceil(k))[-math.ceil(k)]
     above, tied = scores > cut, scores == cut
     return above + tied * ((k - above.sum()) / tied.sum())
 

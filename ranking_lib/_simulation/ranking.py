@@ -1,0 +1,168 @@
+"""Measure, sort and compare, many times over (Zuk et al., section 4)."""
+
+import os
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from .._basics.distributions import Distribution
+from .._basics.estimates import mean_of, std_of
+from .._basics.measures import pair_agreement, top_k_overlap
+from .._basics.population import Population
+from .._basics.result import Result
+from .._basics.validation import Array
+
+MOST_OBJECTS = 20_000_000
+_BATCH = 2**17  # scores in one batch: few enough to stay in a core's cache
+_AT_ONCE = 2_500_000  # scores that all threads together may hold
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Simulation(Result):
+    """The outcome of `NoisyRanking.simulate`.
+
+    Attributes
+    ----------
+    agreement, overlap : numpy.ndarray or None
+        τ and f, one value per repeat. A measure that was not taken is None.
+    """
+
+    agreement: Array | None = None
+    overlap: Array | None = None
+
+    def summary(self) -> pd.DataFrame:
+        """Each measure's ``mean`` and ``sd``, with standard errors ``mean_se`` and ``sd_se``."""
+        rows = {
+            name: (*vars(mean_of(draws)).values(), *vars(std_of(draws)).values())
+            for name, draws in self._taken().items()
+        }
+        return pd.DataFrame.from_dict(rows, "index", columns=["mean", "mean_se", "sd", "sd_se"])
+
+    def _taken(self) -> dict[str, Array]:
+        return {name: draws for name, draws in vars(self).items() if draws is not None}
+
+    def _title(self) -> str:
+        return f"Simulation, repeats: {max(map(len, self._taken().values())):,}"
+
+    def _rows(self) -> list[tuple[str, str]]:
+        return [
+            (name, f"mean {mean_of(x)}, sd {std_of(x)}" if len(x) > 1 else f"{x[0]:.6g}")
+            for name, x in self._taken().items()
+        ]
+
+
+def draw(population: Population, rng: np.random.Generator, repeats: int) -> tuple[Array, Array]:
+    """The two keys that are compared, a row per repeat. Fixed true keys are a single row."""
+    shape = (repeats, population.n)
+    scale = population.scale
+    if not population.redraw:
+        scores = population.objects.score[None, :]
+    elif isinstance(population.scores, Distribution):
+        scores = population.scores.draw(rng, shape)
+    else:
+        chosen = rng.integers(len(population.scores), size=shape)
+        scores, scale = population.scores[chosen], scale[chosen] if np.ndim(scale) else scale
+
+    def measure() -> Array:
+        measured = population.noise.draw(rng, shape)
+        if np.ndim(scale) or scale != 1:
+            measured *= scale
+        measured += scores
+        return np.abs(measured, out=measured) if population.absolute else measured
+
+    return measure() if population.replicate else population.key(scores), measure()
+
+
+def simulate(
+    population: Population,
+    k: int,
+    measures: Collection[str],
+    repeats: int,
+    workers: int,
+    rng: np.random.Generator,
+) -> Simulation:
+    """Run in batches, each with its own stream of random numbers, whichever thread takes it."""
+    n = population.n
+    if not population.redraw:
+        objects = population.objects
+        objects = objects.take(np.argsort(-population.key(objects.score), kind="stable"))
+        population = replace(population, scores=objects.score, scale=objects.scale)
+    entropy = rng.integers(2**63, size=4)
+    results = {name: np.empty(repeats) for name in measures}
+    size = max(1, _BATCH // n)
+    ties = _may_tie(population)
+
+    def run(start: int) -> None:
+        seed = np.random.SeedSequence(entropy, spawn_key=(start,))
+        rows = slice(start, min(start + size, repeats))
+        first, second = draw(
+            population, np.random.Generator(np.random.SFC64(seed)), rows.stop - start
+        )
+        if ties:
+            pairs = list(zip(np.broadcast_to(first, second.shape), second, strict=True))
+            if "agreement" in results:
+                results["agreement"][rows] = [pair_agreement(a, b) for a, b in pairs]
+            if "overlap" in results:
+                results["overlap"][rows] = [top_k_overlap(a, b, k) for a, b in pairs]
+            return
+        if population.redraw or population.replicate:  # put the first ranking's best in front
+            order = np.argsort(-first) if "agreement" in results else np.argpartition(-first, k - 1)
+            second = np.take_along_axis(second, order, axis=1)
+        if "agreement" in results:
+            results["agreement"][rows] = _inversions(np.argsort(second)) / (n * (n - 1) // 2)
+        if "overlap" in results:
+            top = second[:, :k].copy()
+            second.partition(n - k)
+            results["overlap"][rows] = np.sum(top >= second[:, n - k, None], axis=1) / k
+
+    threads = min(workers if workers > 0 else os.cpu_count() or 1, max(1, _AT_ONCE // n))
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(run, range(0, repeats, size)))
+    return Simulation(**results)
+
+
+def _may_tie(population: Population) -> bool:
+    """Whether a ranking can hold equal keys, which need the general measures."""
+    if isinstance(population.scores, Distribution):
+        return False
+    if population.replicate and not population.noiseless:
+        return False
+    key = population.key(population.scores)
+    return population.redraw or bool(np.any(key[1:] == key[:-1]))
+
+
+def _inversions(permutations: Array) -> Array:
+    """For each row, the number of pairs in which the larger entry comes first.
+
+    This is the count that a merge sort makes, done for all rows and all merges of one size at once.
+    """
+    rows, n = permutations.shape
+    levels = max(0, (n - 1).bit_length() - 5)
+    run = -(-n // 2**levels)  # at most 32
+    values = np.empty((rows, run << levels), np.int32)
+    values[:, :n] = permutations
+    values[:, n:] = np.arange(n, run << levels)  # padding that is already in order
+
+    # Within the shortest runs, compare every pair.
+    columns = np.ascontiguousarray(values.reshape(-1, run).T)
+    within = np.zeros(columns.shape, np.uint8)
+    for lag in range(1, run):
+        within[lag:] += (columns[:-lag] > columns[lag:]).view(np.uint8)
+    total = within.sum(axis=0, dtype=np.uint16).reshape(rows, -1).sum(axis=1, dtype=np.int64)
+
+    # Then merge runs in pairs. The lowest bit marks the later run, and each of its entries
+    # moves forward one place for every larger entry of the earlier run.
+    values <<= 1
+    for _ in range(levels):
+        merged = values.reshape(rows, -1, 2 * run)
+        merged[:, :, run:] += 1
+        merged.sort()
+        later = merged & 1
+        merged -= later
+        places = later.sum(axis=1, dtype=np.int32) @ np.arange(2 * run)
+        total += merged.shape[1] * (run * (3 * run - 1) // 2) - places
+        run *= 2
+    return total
