@@ -28,7 +28,8 @@ def build(root, tmp_path):
         shutil.copytree(root / folder, tmp_path / folder)
     for file in ("_config.yml", "book/references.bib", "book/bibliography.md"):
         shutil.copy(root / file, tmp_path / file)
-    toc = "root: book/index\noptions: {numbered: 1}\nentries: [file: book/one, file: book/bibliography]"
+    toc = "root: book/index\noptions: {numbered: 1}\n"
+    toc += "entries: [file: book/one, file: book/bibliography]"
     (tmp_path / "_toc.yml").write_text(toc)
     (tmp_path / "book/index.md").write_text("# A book")
     (tmp_path / "_build/html").mkdir(parents=True)

@@ -1,0 +1,10 @@
+"""Figures with controls, which need no kernel and no network. Needs the ``plot`` extra.
+
+End a notebook's cell with a call, such as ``explorers.reshuffle()``.
+"""
+
+from ._combining import combination, intersection
+from ._noise import overlap_law, reshuffle, signal_to_noise
+from ._planner import planner
+
+__all__ = ["combination", "intersection", "overlap_law", "planner", "reshuffle", "signal_to_noise"]

@@ -1,0 +1,177 @@
+"""Explorers of one noisy ranking."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from .. import NoisyRanking, pair_agreement, top_k_overlap
+from ..plotting import BLUE, GREEN, RED, SKY
+from ._explorer import INK, PALE, Axis, Control, Explorer, Grid, Series
+
+
+def reshuffle() -> Explorer:
+    """Raise the noise, and watch 40 objects change places and fall out of the top K."""
+    n = 40
+    levels = [0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1, 1.2, 1.5, 2, 3, 5]
+    noise = Control("Noise, σ/σ_q", levels, 1)
+    k = Control("List length, K", [3, 5, 10, 15, 20], 5)
+    draw = Control("Draw of the noise", [1, 2, 3, 4, 5], 1)
+    true = stats.norm.isf((np.arange(n) + 0.5) / n)
+    place = np.arange(1, n + 1)
+
+    @cache
+    def measured(noise: float, draw: int) -> Any:
+        # One seed gives one set of errors, which the slider then scales.
+        return NoisyRanking(true, noise).sample(rng=draw)[1] if noise else true
+
+    def links(label: str, color: str, *, was_in: bool, is_in: bool) -> Series:
+        def ends(noise: float, k: int, draw: int) -> Any:
+            new = stats.rankdata(-measured(noise, draw), method="ordinal")
+            chosen = ((place <= k) == was_in) & ((new <= k) == is_in)
+            return [end for i in np.flatnonzero(chosen) for end in (place[i], new[i], None)]
+
+        x = Grid(ends, noise, k, draw)
+        y = Grid(lambda *setting: [1, 0, None] * (len(ends(*setting)) // 3), noise, k, draw)
+        return Series("links", label, color, x, y)
+
+    def agreement(noise: float, draw: int) -> str:
+        return f"{pair_agreement(true, measured(noise, draw)):.2f}"
+
+    def overlap(noise: float, k: int, draw: int) -> str:
+        return f"{top_k_overlap(true, measured(noise, draw), k):.2f}"
+
+    return Explorer(
+        "Noise reshuffles a ranking",
+        "Each line is one object. Raise the noise from zero and watch the top K lose its members. "
+        "Then try other draws: which moves more, τ or f?",
+        [noise, k, draw],
+        Axis(
+            "rank (1 is the best)", (0.2, n + 0.8), ticks=[(r, str(r)) for r in (1, 10, 20, 30, 40)]
+        ),
+        Axis("", (-0.08, 1.08), ticks=[(1, "true"), (0, "measured")]),
+        [
+            Series("band", "the top K", SKY, Grid(lambda k: [0, k + 0.5], k), [-1, -1], [2, 2]),
+            links("the rest", PALE, was_in=False, is_in=False),
+            links("stayed in", BLUE, was_in=True, is_in=True),
+            links("got in by luck", GREEN, was_in=False, is_in=True),
+            links("fell out", RED, was_in=True, is_in=False),
+        ],
+        [
+            ("pairs in order, τ", Grid(agreement, noise, draw)),
+            ("top K kept, f", Grid(overlap, noise, k, draw)),
+        ],
+    )
+
+
+def signal_to_noise() -> Explorer:
+    """The means of τ and f against σ_q/σ, for Gaussian scores, as the list's share α changes."""
+    n = 10_000
+    ratios = [
+        step * 10.0**power for power in (-1, 0, 1) for step in (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+    ]
+    ratios = [round(ratio, 3) for ratio in [*ratios, 100]]
+    alpha = Control("Share in the list, α", [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5], 0.01)
+    ratio = Control("Signal to noise, σ_q/σ", ratios, 1)
+    models = {r: NoisyRanking(stats.norm(), 1 / r, n_objects=n) for r in ratios}
+    tau = {r: model.agreement().mean() for r, model in models.items()}
+    f = {(a, r): models[r].overlap(round(a * n)) for a in alpha.values for r in ratios}
+    low, high = (
+        Grid(lambda a, q=q: [f[a, r].ppf(q) for r in ratios], alpha) for q in (0.025, 0.975)
+    )
+    here = Grid(lambda r: [r], ratio)
+    return Explorer(
+        "Pairs survive noise that a short list does not",
+        "Lower α and watch f sink while τ stays put. At α = 0.01, how much more signal does f "
+        "need than τ to reach 0.9?",
+        [alpha, ratio],
+        Axis("signal to noise, σ_q/σ", (0.09, 110), log=True),
+        Axis("agreement with the truth", (0, 1.03)),
+        [
+            Series("dashed", "mean of τ", BLUE, ratios, list(tau.values())),
+            Series(
+                "line",
+                "mean of f",
+                RED,
+                ratios,
+                Grid(lambda a: [f[a, r].mean() for r in ratios], alpha),
+            ),
+            Series("band", f"95% range of f at N = {n:,}", RED, ratios, low, high),
+            Series("marker", "", BLUE, here, Grid(lambda r: [tau[r]], ratio)),
+            Series("marker", "", RED, here, Grid(lambda a, r: [f[a, r].mean()], alpha, ratio)),
+        ],
+        [
+            ("mean of τ", Grid(lambda r: f"{tau[r]:.3f}", ratio)),
+            ("mean of f", Grid(lambda a, r: f"{f[a, r].mean():.3f}", alpha, ratio)),
+        ],
+    )
+
+
+def overlap_law() -> Explorer:
+    """The law of the overlap for fixed scores: exact, saddle point, Gaussian and simulated."""
+    repeats = 2000
+    n = Control("Objects, N", [200, 500, 1000], 500)
+    k = Control("List length, K", [5, 25, 50], 25)
+    noise = Control("Noise, σ/σ_q", [0.25, 0.5, 1, 2], 0.5)
+    scale = Control("Vertical scale", ["linear", "log"], "linear")
+
+    @cache
+    def laws(n: int, k: int, noise: float) -> dict[str, Any]:
+        model = NoisyRanking(stats.norm(), noise, n_objects=n, redraw=False)
+        return {name: model.overlap(k, method=name) for name in ("exact", "saddle", "gaussian")}
+
+    def chances(method: str) -> Grid:
+        return Grid(lambda *setting: laws(*setting)[method].probabilities, n, k, noise)
+
+    def gaussian(n: int, k: int, noise: float) -> Any:
+        law = laws(n, k, noise)["gaussian"]
+        return stats.norm.pdf(np.linspace(0, k, 101), k * law.mean(), k * law.std())
+
+    def simulated(n: int, k: int, noise: float) -> Any:
+        model = NoisyRanking(stats.norm(), noise, n_objects=n, redraw=False)
+        runs = model.simulate(k, measures=["overlap"], repeats=repeats, rng=0)
+        counts = np.bincount(np.rint(k * np.asarray(runs.overlap)).astype(int), minlength=k + 1)
+        return np.where(counts, counts / repeats, np.nan)
+
+    def vertical(n: int, k: int, noise: float, scale: str) -> Axis:
+        exact = laws(n, k, noise)["exact"].probabilities
+        if scale == "log":
+            return Axis("probability", (np.clip(exact.min() / 10, 1e-30, 1e-4), 2), log=True)
+        return Axis("probability", (0, min(1, 1.25 * exact.max())))
+
+    def summary(method: str) -> Grid:
+        def text(*setting: Any) -> str:
+            law = laws(*setting)[method]
+            return f"{law.mean():.3f} ± {law.std():.3f}"
+
+        return Grid(text, n, k, noise)
+
+    shared = Grid(lambda k: np.arange(k + 1), k)
+    return Explorer(
+        "Four routes to the law of the overlap",
+        "Switch to the log scale. The simulation runs out, and the Gaussian leaves the exact law "
+        "in the tails. Then shorten the list, and see the saddle point drift as well.",
+        [n, k, noise, scale],
+        Axis("objects shared with the true top K", Grid(lambda k: (-0.6, k + 0.6), k)),
+        Grid(vertical, n, k, noise, scale),
+        [
+            Series("bars", "exact", SKY, shared, chances("exact")),
+            Series("line", "saddle point", GREEN, shared, chances("saddle")),
+            Series(
+                "dashed",
+                "Gaussian",
+                RED,
+                Grid(lambda k: np.linspace(0, k, 101), k),
+                Grid(gaussian, n, k, noise),
+            ),
+            Series(
+                "points", f"simulated {repeats:,} times", INK, shared, Grid(simulated, n, k, noise)
+            ),
+        ],
+        [
+            ("f, exact: mean ± sd", summary("exact")),
+            ("saddle point", summary("saddle")),
+            ("Gaussian", summary("gaussian")),
+        ],
+    )

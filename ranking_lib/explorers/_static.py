@@ -1,0 +1,56 @@
+"""One frame of an explorer as a picture, for print."""
+
+import io
+import re
+import textwrap
+from typing import Any
+
+import numpy as np
+
+from .. import plotting
+from .._basics.extras import require
+
+STYLES: dict[str, dict[str, Any]] = {
+    "line": {},
+    "dashed": {"ls": "--"},
+    "dotted": {"ls": ":"},
+    "links": {"marker": "o", "lw": 1.2},
+    "points": {"marker": "o", "ls": "", "ms": 3.5},
+    "marker": {"marker": "o", "ls": "", "ms": 8},
+}
+
+
+def draw(frame: dict[str, Any]) -> bytes:
+    """Draw a frame with Matplotlib, and return it as a PNG file."""
+    figure, ax = plotting.figure(height=4.4)
+    for series in frame["series"]:
+        x, y = (np.array(series[axis], dtype=float) for axis in "xy")
+        color = series["color"].replace("currentColor", "black")
+        options = {"color": color, "label": _subscripts(series["label"])}
+        if series["kind"] == "band":
+            ax.fill_between(x, y, series["top"], alpha=0.16, lw=0, **options)
+        elif series["kind"] == "bars":
+            ax.bar(x, y, width=0.8 * (x[1] - x[0]), alpha=0.45, lw=0, **options)
+        else:
+            ax.plot(x, y, **STYLES[series["kind"]], **options)
+    for name in "xy":
+        axis = frame[name]
+        ax.set(**{f"{name}scale": "log" if axis["log"] else "linear"})
+        ax.set(**{f"{name}label": _subscripts(axis["label"]), f"{name}lim": axis["limits"]})
+        if axis["ticks"]:
+            getattr(ax, f"set_{name}ticks")(*zip(*axis["ticks"], strict=True))
+    figure.suptitle(_subscripts(f"Explorer: {frame['title']}"), x=0.01, ha="left", weight="bold")
+    lines = [
+        textwrap.fill("; ".join(f"{label}: {text}" for label, text in frame[part]), 105)
+        for part in ("settings", "readouts")
+    ]
+    ax.set_title(_subscripts("\n".join(lines)), fontsize="small")
+    figure.legend(loc="outside lower center", ncols=5, columnspacing=1.2)
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=200)
+    require("matplotlib.pyplot", "plot").close(figure)
+    return picture.getvalue()
+
+
+def _subscripts(text: str) -> str:
+    return re.sub(r"_([a-z0-9]+)", r"$_\\mathregular{\1}$", text)

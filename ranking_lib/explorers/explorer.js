@@ -1,0 +1,210 @@
+// Draws an explorer. Every number was computed in Python: this file looks them up and plots them.
+(() => {
+  if (customElements.get("ranking-explorer")) return;
+
+  const SVG_TAGS = new Set(["svg", "g", "path", "text", "tspan"]);
+
+  function element(tag, attributes = {}, ...children) {
+    const node = SVG_TAGS.has(tag)
+      ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+      : document.createElement(tag);
+    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+    node.append(...children);
+    return node;
+  }
+
+  // "σ_q" is written with a subscript.
+  const written = (text, sub = (piece) => element("sub", {}, piece)) =>
+    text.split(/_([a-z0-9]+)/).map((piece, i) => (i % 2 ? sub(piece) : piece));
+  const svgText = (attributes, text) =>
+    element("text", attributes, ...written(text, (piece) =>
+      element("tspan", { "baseline-shift": "sub", "font-size": "0.8em" }, piece)));
+
+  // The figure with each grid replaced by its value at this setting of the controls.
+  function pick(part, setting) {
+    if (part === null || typeof part !== "object") return part;
+    if (Array.isArray(part)) return part.map((item) => pick(item, setting));
+    if (part.by) return pick(part.by.reduce((rest, i) => rest[setting[i]], part.values), setting);
+    return Object.fromEntries(Object.entries(part).map(([k, v]) => [k, pick(v, setting)]));
+  }
+
+  function tickText(value) {
+    const power = Math.round(Math.log10(value));
+    if (!(value > 0) || (power > -4 && power < 6)) return value.toLocaleString("en");
+    return "10" + [...String(power)].map((c) => (c === "-" ? "⁻" : "⁰¹²³⁴⁵⁶⁷⁸⁹"[c])).join("");
+  }
+
+  // At most about `room` round values, as [value, text].
+  function ticks(axis, room) {
+    if (axis.ticks) return axis.ticks;
+    const [low, high] = axis.log ? axis.limits.map(Math.log10) : axis.limits;
+    const rough = (high - low) / room;
+    const unit = 10 ** Math.floor(Math.log10(rough));
+    let step = unit * [1, 2, 5, 10].find((factor) => factor * unit >= rough);
+    if (axis.log) step = Math.max(step, 1);
+    const values = [];
+    for (let i = Math.ceil(low / step - 1e-9); i * step <= high + 1e-9; i++) {
+      values.push(axis.log ? 10 ** (i * step) : i * step + 0);
+    }
+    return values.map((value) => [value, tickText(value)]);
+  }
+
+  // From data to pixels. On a log scale, zero lies far below the plot.
+  function scale(axis, from, to) {
+    const warp = axis.log ? (v) => Math.log10(Math.max(v, axis.limits[0] * 1e-30)) : (v) => v;
+    const [low, high] = axis.limits.map(warp);
+    return (v) => +(from + ((warp(v) - low) / (high - low)) * (to - from)).toFixed(1);
+  }
+
+  // One series, as SVG. `floor` is the pixel on which bars stand.
+  function marks({ kind, color, x, y, top }, X, Y, floor, radius) {
+    const points = x.map((v, i) => (v === null || y[i] === null ? null : [X(v), Y(y[i])]));
+    const present = points.filter(Boolean);
+    const line = points.map((p, i) => (p ? (points[i - 1] ? "L" : "M") + p : "")).join("");
+    const path = (d, name = `mark ${kind}`) => element("path", { d, class: name });
+    const dots = (r) =>
+      path(present.map(([a, b]) => `M${a - r},${b}a${r},${r} 0 1 0 0,-.01z`).join(""), "dots");
+    const half = 0.4 * (X(x[1]) - X(x[0]));
+    const draw = {
+      links: () => [path(line), dots(radius * 1.2)],
+      points: () => [dots(radius)],
+      marker: () => [dots(5.5)],
+      bars: () => [path(present.map(([a, b]) => `M${a - half},${floor}V${b}h${2 * half}V${floor}z`).join(""))],
+      band: () => [path(line + x.map((v, i) => `L${X(v)},${Y(top[i])}`).reverse().join("") + "z")],
+    }[kind] ?? (() => [path(line)]);
+    return element("g", { style: `color:${color}` }, ...draw());
+  }
+
+  function keyEntry({ kind, color, label }) {
+    const same = (v) => v;
+    const shape = {
+      band: { x: [2, 24], y: [12, 12], top: [0, 0] },
+      bars: { x: [13, 30], y: [0, null] },
+      points: { x: [13], y: [6] },
+      marker: { x: [13], y: [6] },
+    }[kind] ?? { x: [4, 22], y: [6, 6] };
+    const swatch = marks({ kind, color, ...shape }, same, same, 12, 3);
+    return element("span", {}, element("svg", { width: 26, height: 12 }, swatch), ...written(label));
+  }
+
+  function plot(frame, width) {
+    const height = Math.round(Math.min(340, Math.max(240, 0.48 * width)));
+    const yTicks = ticks(frame.y, 6);
+    const longest = Math.max(4, ...yTicks.map(([, text]) => text.length));
+    const left = (frame.y.label ? 26 : 8) + 6.6 * longest;
+    const [right, top, bottom] = [width - 14, 10, height - 42];
+    const [X, Y] = [scale(frame.x, left, right), scale(frame.y, bottom, top)];
+    const xTicks = ticks(frame.x, Math.max(5, (right - left) / 70));
+    const grid = xTicks.map(([v]) => `M${X(v)},${top}V${bottom}`).join("")
+      + yTicks.map(([v]) => `M${left},${Y(v)}H${right}`).join("");
+    const box = { x: left, y: top, width: right - left, height: bottom - top };
+    const middle = { "text-anchor": "middle", class: "label" };
+    return element(
+      "svg",
+      { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": frame.title },
+      element("path", { class: "grid", d: grid }),
+      element("path", { class: "axis", d: `M${left},${top}V${bottom}H${right}` }),
+      ...xTicks.map(([v, text]) => svgText({ x: X(v), y: bottom + 16, "text-anchor": "middle" }, text)),
+      ...yTicks.map(([v, text]) => svgText({ x: left - 6, y: Y(v) + 4, "text-anchor": "end" }, text)),
+      svgText({ ...middle, x: (left + right) / 2, y: height - 7 }, frame.x.label),
+      svgText({ ...middle, transform: `translate(12,${(top + bottom) / 2}) rotate(-90)` }, frame.y.label),
+      // An inner svg clips the marks to the axes.
+      element(
+        "svg",
+        { ...box, viewBox: Object.values(box).join(" ") },
+        ...frame.series.map((series) => marks(series, X, Y, bottom, width < 480 ? 2 : 3)),
+      ),
+    );
+  }
+
+  class RankingExplorer extends HTMLElement {
+    connectedCallback() {
+      // While a page is being parsed, this runs before the element has its children.
+      new ResizeObserver(() => this.shadowRoot ? this.resize() : this.start()).observe(this);
+      if (!this.shadowRoot) this.style.display = "block";
+    }
+
+    start() {
+      const template = this.querySelector("template");
+      if (!template) return;
+      const { controls, presets, ...figure } = JSON.parse(this.dataset.figure);
+      this.figure = figure;
+      this.setting = controls.map((control) => control.start);
+      this.updates = [];
+      this.plot = element("div", { class: "plot" });
+      this.key = element("div", { class: "key" });
+      this.readouts = element("dl", { "aria-live": "polite" });
+      const frame = element(
+        "div",
+        { class: "frame", role: "group", "aria-label": `Explorer: ${figure.title}` },
+        element("div", { class: "title" }, ...written(figure.title)),
+        element("p", { class: "hint" }, ...written(figure.hint)),
+        element("div", { class: "presets" }, ...Object.entries(presets).map((p) => this.preset(...p))),
+        element("div", { class: "controls" }, ...controls.map((c, i) => (c.slider ? this.slider(c, i) : this.choice(c, i)))),
+        this.plot,
+        this.key,
+        this.readouts,
+      );
+      // JupyterLab takes arrow keys and the space bar for itself unless they stop here.
+      frame.addEventListener("keydown", (event) => event.stopPropagation());
+      this.dataset.lmSuppressShortcuts = "true";
+      requestAnimationFrame(() => {
+        if (this.shadowRoot) return;
+        this.attachShadow({ mode: "open" }).append(template.content.cloneNode(true), frame);
+        this.draw();
+      });
+    }
+
+    resize() {
+      if (this.plot.clientWidth !== this.width) requestAnimationFrame(() => this.draw());
+    }
+
+    set(changes) {
+      for (const [control, index] of changes) this.setting[control] = index;
+      this.draw();
+    }
+
+    slider({ label, texts }, control) {
+      const input = element("input", { type: "range", min: 0, max: texts.length - 1, "aria-label": label });
+      const output = element("output");
+      input.addEventListener("input", () => this.set([[control, +input.value]]));
+      this.updates.push(() => {
+        input.value = this.setting[control];
+        output.textContent = texts[input.value];
+        input.setAttribute("aria-valuetext", output.textContent);
+      });
+      const heading = element("span", {}, element("span", {}, ...written(label)), output);
+      return element("div", { class: "slider" }, heading, input);
+    }
+
+    choice({ label, texts }, control) {
+      const options = texts.map((text, index) => {
+        const input = element("input", { type: "radio", name: control });
+        input.addEventListener("change", () => this.set([[control, index]]));
+        this.updates.push(() => (input.checked = this.setting[control] === index));
+        return element("label", {}, input, text);
+      });
+      return element("fieldset", {}, element("legend", {}, ...written(label)), ...options);
+    }
+
+    preset(name, changes) {
+      const button = element("button", { type: "button" }, name);
+      button.addEventListener("click", () => this.set(changes));
+      this.updates.push(() =>
+        button.setAttribute("aria-pressed", changes.every(([c, i]) => this.setting[c] === i)));
+      return button;
+    }
+
+    draw() {
+      this.frame = pick(this.figure, this.setting);
+      this.width = this.plot.clientWidth;
+      for (const update of this.updates) update();
+      this.plot.replaceChildren(plot(this.frame, Math.max(this.width, 240)));
+      this.key.replaceChildren(...this.frame.series.filter((s) => s.label).map(keyEntry));
+      this.readouts.replaceChildren(...this.frame.readouts.map(([label, value]) =>
+        element("div", {}, element("dt", {}, ...written(label)), element("dd", {}, value))));
+    }
+  }
+
+  customElements.define("ranking-explorer", RankingExplorer);
+})();
