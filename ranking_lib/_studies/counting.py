@@ -21,6 +21,8 @@ _MIXED = [(m, 1.0, w) for m in np.arange(1, 3.6, 0.25) for w in (0.05, 0.15, 0.3
 _CANDIDATES = np.array(_PLAIN + _MIXED)
 _PRIOR = np.repeat([0.9 / len(_PLAIN), 0.1 / len(_MIXED)], [len(_PLAIN), len(_MIXED)])
 _COUNTABLE = _CANDIDATES[:, 0] >= WEAKEST
+# Effects of unequal sizes that come close to the limit are unlikely to stop there.
+_FADING = _CANDIDATES[:, 0] < np.where(_CANDIDATES[:, 2] > 0, 3, 2.2)
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def count(scores: Calibrated, random: np.random.Generator) -> Count:
     dispersion = _dispersion(null[:, observed < 1.645])
     counts, weights = _fit(observed[None], edges, _CANDIDATES, dispersion)
     weights *= _PRIOR
-    too_weak = weights[0, ~_COUNTABLE].sum() > weights.sum() / 4
+    too_weak = weights[0, _FADING].sum() > weights.sum() * 0.4
 
     def quantiles(z: Array, levels: list[float]) -> tuple[Array, Array]:
         counts, weights = _fit(z, edges, _CANDIDATES[_COUNTABLE], dispersion)
@@ -94,6 +96,9 @@ def count(scores: Calibrated, random: np.random.Generator) -> Count:
     shift, spread, strong = drawn.T[:, :, None]
     shifts = np.where(random.random((len(null), value)) < strong, _STRONG, shift)
     planted[:, chosen] = shifts + spread * planted[:, chosen]
+    # Scores that are shares of a total, or ranks, sink the others when some features rise.
+    sunk = np.sum(planted < -1, axis=1)
+    too_weak |= np.sum(observed < -1) > sunk.mean() + 4 * sunk.std() + 1
     under, over = np.quantile(quantiles(planted, [0.5])[0] - value, [0.025, 0.975])
     low, high = min(value - over, least, value), max(value - under, most, value)
     return Count(value, (max(1, int(np.floor(low))), min(d, int(np.ceil(high)))), bool(too_weak))

@@ -1,5 +1,6 @@
 """How many features are relevant, and which."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -124,10 +125,16 @@ def estimate_relevant(
     d = int(varies.sum())
     if d == 0:
         raise ValueError("every feature of X is constant")
-    calibrated = [counting.calibrate(scores[:, varies], random) for scores in permuted.scores]
-    evidence = np.array([counting.evidence(one.z) for one in calibrated])
-    strongest = evidence.max(axis=0)
-    pvalue = float(np.mean((strongest >= strongest[0]) | _same_groups(permuted.labellings)))
+    splits = _distinct_splits(permuted.labellings)
+    if significance < 1 / len(splits):
+        warnings.warn(
+            f"the permutations split the samples in only {len(splits)} different ways, so the "
+            f"p-value cannot fall below {1 / len(splits):.3g}; no signal can be shown",
+            stacklevel=2,
+        )
+    calibrated = [counting.calibrate(s[np.ix_(splits, varies)], random) for s in permuted.scores]
+    evidence = np.max([counting.evidence(one.z) for one in calibrated], axis=0)
+    pvalue = float(np.mean(evidence >= evidence[0]))
 
     measured, null = intersection_curve(first[0], second[0]), null_of(first[1:], second[1:]).mean
     if pvalue <= significance:
@@ -150,7 +157,7 @@ def estimate_relevant(
     )
 
 
-def _same_groups(labellings: Array) -> Array:
-    """Which rows split the samples as row 0 does. With few samples, many do."""
-    classes = labellings.max() + 1
-    return np.array([len(set(row * classes + labellings[0])) == classes for row in labellings])
+def _distinct_splits(labellings: Array) -> Array:
+    """The first row to split the samples in each way. With few samples, splits repeat."""
+    renamed = [pd.factorize(row)[0] for row in labellings]
+    return np.sort(np.unique(renamed, axis=0, return_index=True)[1])

@@ -79,17 +79,17 @@ def fit_curve(measured: Array, null: Array) -> FittedCurve:
     """Fit all four parameters, from several starts because the squared error has false minima."""
     d = len(measured)
     n = np.unique(np.ceil(d * np.linspace(0, 1, 200)[1:] ** 2).astype(int))
-    spread = np.sqrt(n * (d + 1 - n) / d)
+    scale = n**0.75  # between absolute and relative errors, so that short lists count too
 
     def errors(parameters: Array) -> Array:
-        return (corrected_curve(null, n, *parameters) - measured[n - 1]) / spread
+        return (corrected_curve(null, n, *parameters) - measured[n - 1]) / scale
 
     def polished(shift: float) -> optimize.OptimizeResult:
         starts = [np.array([p, shift, 0.7, 0]) for p in d * np.linspace(0.02, 0.95, 20) ** 2]
         start = min(starts, key=lambda start: np.sum(errors(start) ** 2))
         bounds = [0, 1, 0, -0.5], [d, 8, 0.999, 0.5]
-        scale = [start[0], 3, 1, 1]
-        return optimize.least_squares(errors, start, bounds=bounds, x_scale=scale, ftol=1e-4)
+        steps = [start[0], 3, 1, 1]
+        return optimize.least_squares(errors, start, bounds=bounds, x_scale=steps, ftol=1e-4)
 
     p, *shape = map(float, min(map(polished, (2, 5)), key=lambda fit: fit.cost).x)
     fitted = corrected_curve(null, np.arange(1, d + 1), p, *shape)
