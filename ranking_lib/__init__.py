@@ -6,6 +6,8 @@ from ._model import NoisyRanking, simulate_ranking
 from ._simulation.experiment import make_experiment
 from ._studies.cohorts import load_cohort
 from ._studies.null import null_curve
+from ._studies.plan import plan_study
+from ._studies.reading import read_study
 from ._studies.relevant import estimate_relevant
 from ._studies.samples import required_samples
 from ._theory.intersection import intersection_law
@@ -20,6 +22,8 @@ __all__ = [
     "make_experiment",
     "null_curve",
     "pair_agreement",
+    "plan_study",
+    "read_study",
     "relief",
     "required_samples",
     "simulate_ranking",

@@ -1,11 +1,17 @@
 """A table of measurements with an outcome for each sample."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import SupportsInt, TypeVar
 
 import pandas as pd
+from tqdm import tqdm
 
 from .._basics.result import Result
+
+MAX_VALUES = 200_000_000
+MAX_FEATURES = 1_000_000
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -52,6 +58,25 @@ def some(names: Sequence[object] | pd.Index, most: int = 5) -> str:
     """
     shown = names if len(names) <= most else [*names[: most - 2], "...", *names[-2:]]
     return ", ".join(" ".join(str(name).split()) for name in shown)
+
+
+def count(number: SupportsInt, noun: str) -> str:
+    """A number with its noun: "1 sample", "2,000 samples"."""
+    return f"{int(number):,} {noun}{'' if int(number) == 1 else 's'}"
+
+
+def check_size(name: str, rows: int, columns: int) -> None:
+    """Refuse a table that is past the size limit."""
+    if rows * columns > MAX_VALUES or max(rows, columns) > MAX_FEATURES:
+        raise ValueError(
+            f"{name} is past the limit of {MAX_VALUES:,} values and {MAX_FEATURES:,} rows or "
+            "columns. Use a random subset of the features, and shorten the list in proportion"
+        )
+
+
+def progress(steps: Iterable[T], task: str, total: int | None = None) -> Iterable[T]:
+    """Show a bar on a terminal, once the work has taken half a second."""
+    return tqdm(steps, task, total, disable=None, delay=0.5, leave=False)
 
 
 def _describe(outcome: pd.Series) -> str:

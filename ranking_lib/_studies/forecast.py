@@ -1,0 +1,70 @@
+"""What a distribution of true scores predicts for a top list, at any number of samples."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._basics.measures import top_k_overlap
+from .._basics.validation import Array
+from .._model import NoisyRanking
+from .._theory.laws import GaussianLaw, Law
+from .prior import Prior
+from .samples import fisher_noise, smallest_sample
+from .scores import Scorer
+
+REPEATS = 200
+
+
+@dataclass(frozen=True)
+class Target:
+    """The list, and how much of it must be right with what probability."""
+
+    n_features: int
+    k: int
+    overlap: float
+    probability: float
+    absolute: bool
+    against: str
+
+    def model(self, q: Prior, n: int) -> NoisyRanking:
+        return NoisyRanking(
+            q.distribution(),
+            fisher_noise(n),
+            n_objects=self.n_features,
+            absolute=self.absolute,
+            against=self.against,
+        )
+
+    def law(self, q: Prior, n: int, widening: float = 1) -> Law:
+        """The law of the overlap, with its spread multiplied by `widening`."""
+        law = self.model(q, n).overlap(self.k)
+        return GaussianLaw(law.name, law.mean(), widening * law.std())
+
+    def samples(self, q: Prior, widening: float = 1) -> float:
+        return smallest_sample(
+            lambda n: self.law(q, n, widening).at_least(self.overlap) >= self.probability
+        )
+
+    def ranked(self, scores: Array) -> Array:
+        return np.abs(scores) if self.absolute else scores
+
+    def shared(self, a: Array, b: Array) -> float:
+        return top_k_overlap(self.ranked(a), self.ranked(b), self.k)
+
+    def widening(self, q: Prior, n: float, scorer: Scorer, rng: np.random.Generator) -> float:
+        """How many times wider the overlap spreads at `n` samples, the features being correlated.
+
+        Simulated with the data's own correlations, and with true scores from `q` that stand in
+        the order of the observed ones, so that features which move together share their signal.
+        """
+        if n == math.inf or not (independent := self.law(q, int(n)).std()):
+            return 1.0
+        truth = np.empty(self.n_features)
+        truth[np.argsort(scorer.scores)] = np.sort(q.distribution().sample(len(truth), rng=rng))
+        lists = (truth + fisher_noise(int(n)) * noise for noise in scorer.noise(2 * REPEATS, rng))
+        overlaps = [
+            self.shared(a, b if self.against == "replicate" else truth)
+            for a, b in zip(lists, lists, strict=True)
+        ]
+        return max(1.0, float(np.std(overlaps)) / independent)
