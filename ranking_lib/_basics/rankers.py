@@ -81,8 +81,10 @@ def stacked(ranker: Ranker) -> Callable[[Array, Array], Array] | None:
     options = {}
     if isinstance(ranker, partial) and not ranker.args:
         options, ranker = ranker.keywords, ranker.func
-    if ranker is anova or ranker is relief:
-        return partial(_anova if ranker is anova else _relief, **options)
+    if ranker is anova and not options:
+        return _anova
+    if ranker is relief and options.keys() <= {"neighbors"}:
+        return partial(_relief, **options)
     return None
 
 
@@ -118,7 +120,8 @@ def _anova(data: Array, labellings: Array) -> Array:
 
 def _relief(data: Array, labellings: Array, neighbors: int = _NEIGHBORS) -> Array:
     """ReliefF for each row of `labellings`. The distances do not depend on the labels."""
-    n, neighbors = len(data), whole_number("neighbors", neighbors, 1)
+    n = len(data)
+    neighbors = min(whole_number("neighbors", neighbors, 1), n)
     if n > MAX_RELIEF_SAMPLES:
         raise ValueError(
             f"X has {n:,} samples, but relief compares every pair and takes at most "
@@ -172,8 +175,11 @@ def _neighbour_weights(apart: Array, labels: Array, neighbors: int) -> tuple[Arr
 
 def _unit_range(data: Array) -> Array:
     """A copy in which each column runs from 0 to 1. A constant column is exactly 0."""
-    x = np.subtract(data, data.min(axis=0), order="C")
+    with np.errstate(over="ignore"):
+        x = np.subtract(data, data.min(axis=0), order="C")
     span = x.max(axis=0)
+    if np.isinf(span).any():
+        raise ValueError("a feature of X spans more than a float can hold; rescale it")
     x /= np.where(span > 0, span, 1)
     return x
 

@@ -80,7 +80,7 @@ def null_curve(
     rankers : pair of callables
         Each is ``(X, y) -> one score per feature``, and higher is better.
     permutations : int
-        Permutations times features may be at most 20,000,000.
+        Permutations times features, or times samples, may be at most 20,000,000.
     rng : int or numpy.random.Generator, optional
 
     Returns
@@ -126,11 +126,12 @@ def permuted_scores(
     if len(rankers) != 2:
         raise ValueError(f"rankers must be exactly two functions, not {len(rankers)}")
     permutations = whole_number("permutations", permutations, 1)
-    if permutations * data.shape[1] > MAX_SCORES:
-        raise ValueError(
-            f"permutations × features must be at most {MAX_SCORES:,}, not {permutations:,} × "
-            f"{data.shape[1]:,}; use fewer permutations, or drop features without looking at y"
-        )
+    for what, size in zip(("samples", "features"), data.shape, strict=True):
+        if permutations * size > MAX_SCORES:
+            raise ValueError(
+                f"permutations × {what} must be at most {MAX_SCORES:,}, not {permutations:,} × "
+                f"{size:,}; use fewer permutations, or drop {what} without looking at y"
+            )
     orders = np.tile(np.arange(len(data)), (permutations + 1, 1))
     random.permuted(orders[1:], axis=1, out=orders[1:])
     table = X if isinstance(X, pd.DataFrame) else data
@@ -142,25 +143,36 @@ def permuted_scores(
             name = f"rankers[{place}]"
             progress = tqdm(np.asarray(y)[orders], name, delay=5, leave=False, disable=None)
             scores.append(np.array([_scores(name, ranker, table, labels) for labels in progress]))
-    return Permuted(codes[orders], scores, np.ptp(data, axis=0) > 0)
+    return Permuted(codes[orders], scores, np.any(data != data[0], axis=0))
 
 
 def _scores(name: str, ranker: Ranker, X: Any, labels: Array) -> Array:
     """One call of a user's ranker. It gets a copy of X, which it is free to overwrite."""
     if isinstance(X, pd.DataFrame):
-        scores = ranker(X.copy(), pd.Series(labels, index=X.index))
-        named = isinstance(scores, pd.Series) and X.columns.is_unique
-        if named and X.columns.isin(scores.index).all():
-            scores = scores.loc[X.columns]
+        features, scores = X.columns, ranker(X.copy(), pd.Series(labels, index=X.index))
     else:
-        scores = ranker(X.copy(), labels)
-    if np.shape(scores) != X.shape[1:]:
-        raise ValueError(
-            f"{name} must return one score for each of the {X.shape[1]:,} features, "
-            f"not shape {np.shape(scores)}"
-        )
-    values = np.array(scores)
+        features, scores = pd.RangeIndex(X.shape[1]), ranker(X.copy(), labels)
+    wanted = f"{name} must return one score for each of the {len(features):,} features"
+    try:
+        values = np.array(scores)
+    except ValueError:
+        raise ValueError(f"{wanted}, not sequences of different lengths") from None
+    if values.shape != features.shape:
+        raise ValueError(f"{wanted}, not {type(scores).__name__} of shape {values.shape}")
+    if isinstance(scores, pd.Series) and not scores.index.equals(features):
+        values = values[_places(name, scores.index, features)]
     if values.dtype.kind == "f" and np.isnan(values).any():
         # Many statistics are 0/0 on a constant feature, which belongs last.
         values[np.isnan(values) & (np.ptp(np.asarray(X, dtype=float), axis=0) == 0)] = -np.inf
     return numbers(f"the score from {name}", values, finite=False)
+
+
+def _places(name: str, labels: pd.Index, features: pd.Index) -> Array:
+    """Where each feature is in a Series that may have been sorted: by label, or by number."""
+    for keys in (features, pd.RangeIndex(len(features))):
+        if labels.is_unique and keys.is_unique and keys.isin(labels).all():
+            return labels.get_indexer(keys)
+    raise ValueError(
+        f"{name} returned a Series whose labels repeat or are not the features of X; "
+        "return an array in the order of the columns"
+    )

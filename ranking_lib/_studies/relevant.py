@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from .._basics.measures import intersection_curve
+from .._basics.measures import intersection_curve, pair_agreement
 from .._basics.rankers import Ranker, anova, relief
 from .._basics.result import Result
 from .._basics.validation import Array, Seed, generator, real_number, whole_number
 from .._theory.corrected import FittedCurve, fit_curve
 from . import counting
-from .null import null_of, permuted_scores
+from .null import Permuted, null_of, permuted_scores
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -94,7 +94,7 @@ def estimate_relevant(
     rankers : pair of callables
         Each is ``(X, y) -> one score per feature``. Higher is better, on any scale.
     permutations : int
-        At least 19. Permutations times features may be at most 20,000,000.
+        At least 19. Permutations times features, or times samples, may be at most 20,000,000.
     significance : float
         The chance of a count above 0 when no feature is relevant. 1 turns the test off.
     rng : int or numpy.random.Generator, optional
@@ -132,6 +132,7 @@ def estimate_relevant(
             f"p-value cannot fall below {1 / len(splits):.3g}; no signal can be shown",
             stacklevel=2,
         )
+    _warn_if_upside_down(permuted, np.asarray(anova(X, y)))
     calibrated = [counting.calibrate(s[np.ix_(splits, varies)], random) for s in permuted.scores]
     evidence = np.max([counting.evidence(one.z) for one in calibrated], axis=0)
     pvalue = float(np.mean(evidence >= evidence[0]))
@@ -155,6 +156,19 @@ def estimate_relevant(
         curve,
         X.columns[ranking] if isinstance(X, pd.DataFrame) else ranking,
     )
+
+
+def _warn_if_upside_down(permuted: Permuted, f_scores: Array) -> None:
+    """P-values and ranks are easily passed as scores, and would hide every relevant feature."""
+    if permuted.varies.sum() < 30:  # so few can be in opposite orders by chance
+        return
+    for place, scores in enumerate(permuted.scores):
+        if pair_agreement(scores[0, permuted.varies], f_scores[permuted.varies]) < 0.2:
+            warnings.warn(
+                f"rankers[{place}] orders the features almost opposite to anova. Higher scores "
+                "must be better, so negate p-values and ranks",
+                stacklevel=3,
+            )
 
 
 def _distinct_splits(labellings: Array) -> Array:

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn.feature_selection import f_classif
 from skrebate import ReliefF
 
@@ -92,6 +93,16 @@ def test_relief_never_holds_every_pair_of_every_feature():
     assert peak < 5 * X.nbytes
 
 
+def test_any_excess_of_neighbours_means_all_of_them():
+    X, y = sample((4, 4))
+    assert_allclose(rl.relief(X, y, neighbors=10**30), rl.relief(X, y, neighbors=4))
+
+
+def test_a_sparse_matrix_is_named():
+    with pytest.raises(TypeError, match="toarray"):
+        rl.anova(sparse.eye_array(4), [0, 0, 1, 1])
+
+
 def test_relief_refuses_too_many_samples():
     with pytest.raises(ValueError, match="at most 5,000; use anova"):
         rl.relief(np.zeros((5002, 1)), np.arange(5002) % 2)
@@ -137,6 +148,15 @@ def test_labels_are_kept_and_samples_matched_by_name(ranker):
         (np.ones((3, 4)), [0, 0, 1, 1], "try X.T"),
         (np.ones((4, 1)), [[0], [0], [1], [1]], "y must be 1-dimensional"),
         (np.ones((4, 1)), ["a", None, "b", "b"], "y is missing at position 1"),
+        (np.ones((4, 1)), ["a", "a", " ", "b"], "y is blank at position 2"),
+        (np.ones((4, 1)), np.ma.masked_equal([0, 0, 9, 1], 9), "y is missing at position 2"),
+        (np.ones((4, 1)), ["a", "a ", "b", "b"], "both 'a' and 'a '"),
+        (np.ones((4, 1)), [0, 0, 1, "1"], "both 1 and '1'"),
+        (np.ones((4, 1)), range(4), "cut a measurement"),
+        (column(-1e308, 0, 0, 1e308), [0, 0, 1, 1], "rescale"),
+        (pd.DataFrame({"g": [1, pd.NA, 3]}, list("abc")), [0, 0, 1], "row b, column g"),
+        (pd.DataFrame({"g": [1, 2, 3], "id": list("abc")}), [0, 0, 1], "column id of X must"),
+        (pd.DataFrame({"g": 1, "on": pd.date_range("2020", periods=3)}), [0, 0, 1], "on .* dates"),
         (np.ones((4, 1)), [1, 1, 1, 1], "at least 2 classes"),
         (np.ones((4, 1)), [0.1, 0.2, 0.3, 0.4], "cut a measurement"),
     ],

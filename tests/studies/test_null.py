@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,6 +45,27 @@ def test_a_users_ranker_gives_what_the_built_in_one_does():
     assert_allclose(frame, X)
 
 
+def sorted_by_number(X, y):
+    return pd.Series(np.asarray(rl.anova(X, y))).sort_values()
+
+
+@pytest.mark.parametrize("table", [X, pd.DataFrame(X, columns=["a", "b"] * 50)])
+def test_a_sorted_series_is_put_back_in_order(table):
+    own = rl.null_curve(table, y, rankers=(sorted_by_number, rl.relief), permutations=9, rng=3)
+    assert_allclose(own.mean, rl.null_curve(X, y, permutations=9, rng=3).mean)
+
+
+def test_sorted_scores_with_repeated_labels_are_refused():
+    frame = pd.DataFrame(X, columns=["a", "b"] * 50)
+    with pytest.raises(ValueError, match="labels repeat"):
+        rl.null_curve(frame, y, rankers=(lambda X, y: rl.anova(X, y).sort_values(), rl.relief))
+
+
+def test_permutations_of_many_samples_are_limited():
+    with pytest.raises(ValueError, match="permutations × samples"):
+        rl.null_curve(X[:, :1], y, permutations=10**7)
+
+
 @pytest.mark.parametrize(
     "options, error, message",
     [
@@ -51,6 +74,9 @@ def test_a_users_ranker_gives_what_the_built_in_one_does():
         ({"rankers": [rl.anova] * 3}, ValueError, "exactly two"),
         ({"rankers": (rl.anova, lambda X, y: y)}, ValueError, r"rankers\[1\].*each of the 100"),
         ({"rankers": (lambda X, y: X[0] * np.nan, rl.anova)}, ValueError, r"rankers\[0\] is NaN"),
+        ({"rankers": (lambda X, y: (X[0], 1), rl.anova)}, ValueError, "different lengths"),
+        ({"rankers": (lambda X, y: None, rl.anova)}, ValueError, "not NoneType"),
+        ({"rankers": (partial(rl.relief, k=2), rl.anova)}, TypeError, r"^relief\(\) got"),
         ({"permutations": 0}, ValueError, "permutations"),
         ({"permutations": 10**7}, ValueError, "use fewer permutations"),
     ],

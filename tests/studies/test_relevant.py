@@ -78,6 +78,12 @@ def test_any_rankers(rankers):
     assert np.isin(found.ranking[:60], relevant).sum() >= 56
 
 
+def test_p_values_passed_as_scores_are_noticed():
+    rankers = (rl.relief, lambda X, y: stats.f.sf(rl.anova(X, y), 1, 18))
+    with pytest.warns(UserWarning, match=r"rankers\[1\].*negate p-values"):
+        rl.estimate_relevant(X, y, rankers=rankers, permutations=19, rng=0)
+
+
 def test_only_the_order_of_scores_matters():
     plain, bent = (
         rl.estimate_relevant(X, y, rankers=(ranker, rl.relief), permutations=50, rng=4)
