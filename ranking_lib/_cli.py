@@ -2,9 +2,11 @@
 
 import argparse
 import dataclasses
+import functools
 import json
 import math
 import os
+import re
 import shutil
 import sys
 import textwrap
@@ -24,7 +26,7 @@ from ._studies.study import Study
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"ranking-lib: {' '.join(message.split())}\n")
+        self.exit(2, f"ranking-lib: {_printable(' '.join(message.split()))}\n")
 
 
 def _parser() -> _Parser:
@@ -82,7 +84,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             _write(args.html, report(study, plan))
         text = _json(study, plan) if args.json else _words(study, plan)
         encoding = sys.stdout.encoding or "utf-8"
-        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        print(_printable(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
@@ -119,6 +121,11 @@ def _plan(args: argparse.Namespace) -> tuple[Study, Plan]:
         return study, plan_study(study.data, study.outcome, args.top, **question, rng=args.seed)
 
 
+def _printable(text: str) -> str:
+    """Keep names from a file from sending control codes to the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)
+
+
 def _write(path: Path, text: str) -> None:
     """Replace the file whole, or not at all."""
     path = path.resolve()
@@ -135,11 +142,12 @@ def _write(path: Path, text: str) -> None:
 
 
 def _words(study: Study, plan: Plan) -> str:
-    width = min(shutil.get_terminal_size().columns, 100)
+    width = min(max(shutil.get_terminal_size().columns, 50), 100)
+    fill = functools.partial(textwrap.fill, width=width, break_on_hyphens=False)
 
     def block(result: Result) -> str:
         rows = [
-            textwrap.fill(text, width, initial_indent=f"  {label:<18}", subsequent_indent=" " * 20)
+            fill(text, initial_indent=f"  {label:<18}", subsequent_indent=" " * 20)
             for label, text in result._rows()
         ]
         return "\n".join([result._title(), *rows])
@@ -147,7 +155,7 @@ def _words(study: Study, plan: Plan) -> str:
     top = plan.features.head(10).rename_axis(None)
     heading = f"The best {len(top)} (stability: how often a resample keeps it in the list)"
     table = textwrap.indent(top.to_string(float_format="{:.2f}".format), "  ")
-    parts = [block(study), block(plan), f"{heading}\n{table}", textwrap.fill(answer(plan), width)]
+    parts = [block(study), block(plan), f"{heading}\n{table}", fill(answer(plan))]
     return "\n\n".join(parts)
 
 

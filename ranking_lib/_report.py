@@ -38,8 +38,8 @@ def report(study: Study, plan: Plan) -> str:
     """The page. Every name from the file is escaped."""
     features = "\n".join(
         f"<tr><td>{rank}</td><th scope='row'>{escape(str(name))}</th><td>{correlation:+.3f}</td>"
-        f"<td>{score:+.3f}</td><td>{stability:.0%} <meter value='{stability:.3f}'></meter></td></tr>"
-        for rank, (name, score, correlation, stability) in enumerate(plan.features.itertuples(), 1)
+        f"<td>{score:+.3f}</td><td>{kept:.0%} <meter value='{kept:.3f}'></meter></td></tr>"
+        for rank, (name, score, correlation, kept) in enumerate(plan.features.itertuples(), 1)
     )
     page = Template(files(__package__).joinpath("_report.html").read_text(encoding="utf-8"))
     return page.substitute(
@@ -61,8 +61,7 @@ def _curve(plan: Plan) -> str:
     decades = range(1, max(4, math.ceil(math.log10(2 * max(marks.values())))) + 1)
     sizes = np.unique(np.geomspace(8, 10 ** decades[-1], 30).round().astype(int))
     middle, low, high = (
-        np.array([target.law(prior, n).mean() for n in sizes])
-        for prior in (q, *map(q.with_variance, plan.sigma_q2_interval))
+        np.array([target.law(prior, n).mean() for n in sizes]) for prior in (q, *plan._extremes())
     )
     x = np.log10(sizes)
     chart = _Chart(x[0], x[-1], 1)
@@ -148,6 +147,7 @@ class _Chart:
             *(self.text(self.left, y, tick, "end", -6, 5) for y, tick in ys.items()),
             *shapes,
             self.text((self.left + self.right) / 2, 0, labels[0], "middle", 0, 44),
-            f'<text transform="translate(14 150) rotate(-90)" text-anchor="middle">{labels[1]}</text>',
+            f'<text transform="translate(14 150) rotate(-90)" text-anchor="middle">'
+            f"{labels[1]}</text>",
         ]
         return "\n".join([*parts, "</svg>"])

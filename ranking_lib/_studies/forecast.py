@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._basics.measures import top_k_overlap
+from .._basics.measures import membership
 from .._basics.validation import Array
 from .._model import NoisyRanking
 from .._theory.laws import GaussianLaw, Law
@@ -46,11 +46,24 @@ class Target:
             lambda n: self.law(q, n, widening).at_least(self.overlap) >= self.probability
         )
 
+    def samples_interval(
+        self, q: Prior, variances: tuple[float, float], widening: float
+    ) -> tuple[float, float]:
+        """The samples needed at the two ends of σ_q², the larger with correlated noise too."""
+        most, least = (
+            self.samples(q.with_variance(variance), times) if variance > 0 else math.inf
+            for variance, times in zip(variances, (widening, 1), strict=True)
+        )
+        return least, most
+
     def ranked(self, scores: Array) -> Array:
         return np.abs(scores) if self.absolute else scores
 
+    def listed(self, scores: Array) -> Array:
+        return membership(self.ranked(scores), self.k)
+
     def shared(self, a: Array, b: Array) -> float:
-        return top_k_overlap(self.ranked(a), self.ranked(b), self.k)
+        return float(self.listed(a) @ self.listed(b)) / self.k
 
     def widening(self, q: Prior, n: float, scorer: Scorer, rng: np.random.Generator) -> float:
         """How many times wider the overlap spreads at `n` samples, the features being correlated.
@@ -68,3 +81,20 @@ class Target:
             for a, b in zip(lists, lists, strict=True)
         ]
         return max(1.0, float(np.std(overlaps)) / independent)
+
+    def gaussian_fits(self, scorer: Scorer, variance: float, rng: np.random.Generator) -> bool:
+        """Whether the best scores stand as far out as a Gaussian q would put them.
+
+        A test at the 1% level. Its noise comes from shuffles of the outcome, because correlated
+        noise bends the shape of the scores far more than independent noise would.
+        """
+
+        def reach(scores: Array) -> float:
+            return float(self.listed(scores) @ self.ranked(scores) / scores.std())
+
+        sd = math.sqrt(max(variance, 0))
+        null = [
+            reach(noise + rng.normal(0, sd, len(noise)))
+            for noise in scorer.permuted(REPEATS - 1, rng)
+        ]
+        return min(null) <= reach(scorer.scores) <= max(null)

@@ -17,7 +17,7 @@ def read_geo(rows: Iterator[Row], name: str, notes: list[str]) -> tuple[Table, p
     """
     fields: dict[str, dict[int, str]] = {}
     for _, (tag, *cells) in rows:
-        if tag == "!series_matrix_table_begin":
+        if tag.strip() == "!series_matrix_table_begin":
             break
         for sample, cell in enumerate(cells):
             key, colon, value = cell.partition(":")
@@ -31,7 +31,7 @@ def read_geo(rows: Iterator[Row], name: str, notes: list[str]) -> tuple[Table, p
 
     def body() -> Iterator[Row]:
         for length, row in enumerate(rows):
-            if row[1][0] == "!series_matrix_table_end":
+            if row[1][0].strip() == "!series_matrix_table_end":
                 if length < 2:
                     raise ValueError(
                         f"{name} lists no measurements. For sequencing studies GEO keeps them "

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._basics.measures import membership
 from .._basics.result import Result
 from .._basics.validation import Array, Seed, flag, generator, one_of, real_number, whole_number
 from .._model import NoisyRanking
@@ -41,7 +40,8 @@ class Plan(Result):
         Of a permutation test for any signal, which counts as detected at 0.025 or less.
     samples, samples_interval
         The samples that the target needs, possibly infinite. `samples` takes the fitted model
-        as true and the features as independent. **To be safe, plan for the upper end.**
+        as true and the features as independent, so it reaches the target less often than asked.
+        **To be safe, plan for the upper end**, which allows for both.
     features : pandas.DataFrame
         The top k, best first: ``score`` (Fisher), ``correlation``, and ``stability``, the
         fraction of bootstrap resamples that keep the feature in the list.
@@ -76,17 +76,28 @@ class Plan(Result):
         """The fitted noisy ranking, for a study of `n_samples` samples."""
         return self._target.model(self._q, whole_number("n_samples", n_samples, 4))
 
+    def _extremes(self) -> list[Prior]:
+        """The fitted q, stretched to the two ends of the interval for σ_q²."""
+        return [self._q.with_variance(variance) for variance in self.sigma_q2_interval]
+
     def _title(self) -> str:
         return f"Plan for the top {self._target.k:,} of {self.n_features:,} features"
 
     def _rows(self) -> list[tuple[str, str]]:
         target, (low, high) = self._target, self.sigma_q2_interval
         other = "the true list" if target.against == "truth" else "a second study's list"
-        now = target.law(self._q, self.n_samples).mean()
+        now = [target.law(q, self.n_samples).mean() for q in (self._q, *self._extremes())]
         least, most, best = map(_spelled, (*self.samples_interval, self.samples))
         return [
-            ("now", f"with {self.n_samples:,} samples, about {now:.0%} is shared with {other}"),
-            ("target", f"{target.overlap:.4g} of it shared, with probability {target.probability}"),
+            (
+                "now",
+                f"with {self.n_samples:,} samples, about {now[0]:.0%} of the list is in {other} "
+                f"({min(now):.0%} to {max(now):.0%}, as the signal is uncertain)",
+            ),
+            (
+                "target",
+                f"at least {100 * target.overlap:g}%, with probability {target.probability}",
+            ),
             ("samples needed", f"{best} (95% interval {least} to {most})"),
             ("signal", f"σ_q² = {self.sigma_q2:.3g} (95% interval {low:.3g} to {high:.3g})"),
             (
@@ -171,23 +182,21 @@ def plan_study(
     features = _top_features(scorer, target, labels, rng)
     observed = np.mean([target.shared(a, b) for a, b in scorer.halves(REPEATS // 2, rng)])
 
-    fits = {"gaussian": Prior.gaussian(signal.variance)}
+    fits, favoured = {"gaussian": Prior.gaussian(signal.variance)}, "gaussian"
     if signal.detected or signal.standouts:  # Otherwise the mixture would be a fit to noise.
         fits["empirical"] = Prior.fit(scorer.scores, fisher_noise(scorer.n))
-    q = fits.get(prior, fits["gaussian"])
+        if not target.gaussian_fits(scorer, signal.variance, rng):
+            favoured = "empirical"
+    used = prior if prior in fits else "gaussian"
     needs = {
-        name: target.samples(f) if signal.variance > 0 else math.inf for name, f in fits.items()
+        name: target.samples(fits[name]) if signal.variance > 0 else math.inf
+        for name in {used, favoured, "gaussian"}
     }
-    samples = needs.get(prior, needs["gaussian"])
+    q, samples = fits[used], needs[used]
     widening = target.widening(q, samples, scorer, rng)
-    most, least = (
-        target.samples(q.with_variance(variance), times) if variance > 0 else math.inf
-        for variance, times in zip(signal.interval, (widening, 1), strict=True)
-    )
-    if samples < math.inf and widening > 1:
-        corrected = target.samples(q, widening)
-    else:
-        corrected = samples
+    ends = [samples]
+    for name in {used, favoured}:
+        ends += [needs[name], *target.samples_interval(fits[name], signal.interval, widening)]
     halves = replace(target, against="replicate").law(q, scorer.n // 2)
     plan = Plan(
         sigma_q2=signal.variance,
@@ -195,7 +204,7 @@ def plan_study(
         sigma_q=math.sqrt(max(signal.variance, 0)),
         pvalue=signal.pvalue,
         samples=samples,
-        samples_interval=(min(least, samples), max(most, samples, corrected)),
+        samples_interval=(min(ends), max(ends)),
         features=features,
         split_half=SplitHalf(float(observed), halves.mean()),
         notes=(),
@@ -207,7 +216,8 @@ def plan_study(
         _fits=fits,
         _scores=scorer.scores,
     )
-    notes = _signal_notes(plan, signal, widening) + _fit_notes(plan, needs, halves.std())
+    notes = _signal_notes(plan, signal, widening)
+    notes += _fit_notes(plan, needs, favoured == "empirical", halves.std())
     return replace(plan, notes=(*notes, *changes))
 
 
@@ -216,7 +226,7 @@ def _top_features(
 ) -> pd.DataFrame:
     top = np.argsort(-target.ranked(scorer.scores), kind="stable")[: target.k]
     resamples = scorer.bootstrap(REPEATS, rng)
-    kept = sum(membership(target.ranked(scores), target.k)[top] for scores in resamples)
+    kept = sum(target.listed(scores)[top] for scores in resamples)
     columns = {
         "score": scorer.scores[top],
         "correlation": scorer.correlations[top],
@@ -252,7 +262,7 @@ def _signal_notes(plan: Plan, signal: Signal, widening: float) -> list[str]:
             "reach the target less often than you asked. "
             + (f"To be safe, plan for {most:,}." if most < math.inf else "No number is safe.")
         )
-    if widening > 1.3:
+    if widening > 1.3 and signal.detected:
         chance = plan._target.law(plan._q, int(plan.samples), widening)
         notes.append(
             f"Correlated features make the overlap vary {widening:.1f} times as much as the model "
@@ -262,22 +272,17 @@ def _signal_notes(plan: Plan, signal: Signal, widening: float) -> list[str]:
     return notes
 
 
-def _fit_notes(plan: Plan, needs: dict[str, float], halves_sd: float) -> list[str]:
+def _fit_notes(plan: Plan, needs: dict[str, float], misfit: bool, halves_sd: float) -> list[str]:
     """Where the data disagree with the model."""
-    notes, scores = [], plan._scores
-    if "empirical" in needs:
-        noise = fisher_noise(plan.n_samples)
-        gaussian, mixture = (
-            q.distribution(noise).logpdf(scores).sum() for q in plan._fits.values()
+    notes = []
+    if misfit:
+        advice = " Set prior to empirical." if plan.options["prior"] == "gaussian" else ""
+        notes.append(
+            "The Gaussian q (a bell curve of true scores) does not fit the best scores. It needs "
+            f"{_spelled(needs['gaussian'])} samples, and the empirical prior, which follows the "
+            f"data, {_spelled(needs['empirical'])}.{advice}"
         )
-        # Chance alone gains the mixture a few units of log-likelihood.
-        differ = max(needs.values()) > 1.5 * min(needs.values()) or plan.sigma_q2 <= 0
-        if mixture - gaussian > 10 and differ:
-            notes.append(
-                f"The Gaussian q does not fit the scores. It needs {_spelled(needs['gaussian'])} "
-                f"samples, and the empirical prior {_spelled(needs['empirical'])}."
-            )
-    elif plan.options["prior"] == "empirical":
+    elif plan.options["prior"] not in plan._fits:
         notes.append("With no signal to give q a shape, the Gaussian prior was used.")
     observed, predicted = plan.split_half
     if abs(observed - predicted) > max(0.05, 2 * halves_sd):
@@ -285,7 +290,7 @@ def _fit_notes(plan: Plan, needs: dict[str, float], halves_sd: float) -> list[st
             f"The model misses the overlap between halves ({predicted:.0%} against {observed:.0%} "
             "observed), so trust its other figures less."
         )
-    sizes = pd.Series(plan._target.ranked(scores)).nlargest(10)
+    sizes = pd.Series(plan._target.ranked(plan._scores)).nlargest(10)
     far = int(
         np.sum(sizes > max(1.5 * sizes.min(), sizes.min() + 4 * fisher_noise(plan.n_samples)))
     )

@@ -18,6 +18,8 @@ from .sheet import parse, read_rows
 from .study import Study, count, some
 from .table import Table, clinical, non_features, non_samples, with_row_names
 
+_DATE = r"\d\d?-(Mar|Sep|Oct|Dec)|\d{4}-\d\d-\d\d 00:00:00"  # Once MARCH1, SEPT2 and so on.
+
 
 def read_study(
     path: str | os.PathLike[str],
@@ -134,9 +136,13 @@ def read_study(
     for labels, noun in ((data.columns, "feature"), (index, "sample")):
         if len(repeated := labels[labels.duplicated()].unique()):
             notes.append(f"Kept {count(len(repeated), f'repeated {noun} name')}: {some(repeated)}.")
-    others = [known, *(table.column(j, kept) for j in np.flatnonzero(aside))]
+    if len(dates := data.columns[data.columns.str.fullmatch(_DATE)]):
+        notes.append(f"A spreadsheet may have turned gene names into dates: {some(dates)}.")
+    others = [known, *(table.column(j, kept) for j in np.flatnonzero(aside).tolist())]
     annotations = pd.concat([other.set_axis(index) for other in others], axis=1)
     if result is not None:
+        if result[result != "-"].nunique() > 1:  # Beside one other label, such as +, it is a label.
+            result = result.mask(result == "-")
         numbers = pd.to_numeric(result, errors="coerce").astype(float)
         result = (numbers if numbers.count() == result.count() else result).set_axis(index)
     return Study(data, result, annotations, path.name, tuple(notes))

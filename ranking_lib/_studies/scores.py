@@ -61,8 +61,10 @@ class Scorer:
         """Standard Gaussian noise, correlated as the features are at a given outcome."""
         weights = rng.standard_normal((repeats, self.n))
         weights -= np.outer(weights @ self.y / self.n, self.y)
-        for batch in _batches(weights / math.sqrt(self.n), "correlated noise"):
-            yield from batch @ self.X / np.sqrt(1 - self.correlations**2)
+        weights /= np.linalg.norm(weights, axis=1, keepdims=True)
+        residual_sd = np.sqrt(self.n * (1 - np.tanh(self.scores) ** 2))
+        for batch in _batches(weights * math.sqrt(self.n - 1), "correlated noise"):
+            yield from batch @ self.X / residual_sd
 
     def main_direction(self) -> Array:
         """The pattern, over features, along which the scores are noisiest (power iteration)."""

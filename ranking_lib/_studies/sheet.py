@@ -8,7 +8,8 @@ import re
 import statistics
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, TypeAlias
@@ -17,13 +18,18 @@ import numpy as np
 import pandas as pd
 
 from .._basics.extras import require
+from .._basics.validation import Array
 from .study import check_size, progress, some
 from .table import Table
 
 Row: TypeAlias = tuple[int, list[str]]  # A line number and its cells.
-MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", ".", "-", "--"}
+MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", ".", "--"}
 _PEEK = 40  # Rows that decide the separator, the header and the decimal mark.
 _MAX_TEXT = 3_000_000
+_SWAP = str.maketrans(",.", ".,")
+_FRACTION = r"[-+−]?(?:\d{1,3}(?:[.,'\s]\d{3})+|\d*)([.,])\d+(?:[eE][-+]?\d+)?"
+_GROUPED = r"[-+]?[1-9]\d{0,2}(?:[,'\s]\d{3})+(?:\.\d+)?"
+_GROUPED_ONCE = r"[-+]?[1-9]\d{0,2},\d{3}"  # 1,234 is either of two numbers.
 
 
 @contextmanager
@@ -35,8 +41,8 @@ def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
             yield file
     except UnicodeError:
         raise ValueError(
-            f"{path.name} is not {encoding} text. Save it as UTF-8, or set encoding to the one "
-            "it has, such as cp1252 or utf-16"
+            f"{path.name} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or set "
+            "encoding to the one it has, such as cp1252 or utf-16"
         ) from None
     except (EOFError, zlib.error, gzip.BadGzipFile, csv.Error) as error:
         raise ValueError(f"{path.name} is damaged: {error}") from None
@@ -61,22 +67,19 @@ def read_rows(
 def _text_rows(path: Path, encoding: str) -> Iterator[Row]:
     with open_text(path, encoding) as file:
         start = list(itertools.islice(filter(str.strip, file), _PEEK))
-        if "\0" in "".join(start):
-            raise UnicodeError
         gaps = {mark: _gaps(start, mark) for mark in "\t;|, "}
         # Commas may be decimal marks, and spaces separate only when nothing else does.
         separator = max(gaps, key=lambda mark: gaps[mark] * {",": 0.5, " ": 1e-7}.get(mark, 1))
-        length = len(start)
-        while lines := file.readlines(1 << 24):
-            length += len(lines)
+        length = 0
+        file.seek(0)
+        while chunk := file.read(1 << 22):
+            if "\0" in chunk:
+                raise UnicodeError
+            length += chunk.count("\n") or chunk.count("\r")
             check_size(path.name, length - 1, gaps[separator])
         file.seek(0)
-        reader = _reader(progress(file, f"reading {path.name}", length), separator)
-        yield from enumerate(reader, 1)
-
-
-def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        lines = progress(file, f"reading {path.name}", length)
+        yield from enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1)
 
 
 def _gaps(lines: list[str], mark: str) -> int:
@@ -93,7 +96,9 @@ def _workbook_rows(path: Path, sheet: str | int | None, notes: list[str]) -> Ite
     with closing(book):
         names = [page.title for page in book.worksheets]
         if sheet is None and len(names) > 1:
-            notes.append(f"Read the first sheet of {path.name}, which has {some(names)}.")
+            notes.append(
+                f"Read the first sheet of {path.name}. Set sheet to another: {some(names)}."
+            )
         if sheet not in (None, *names, *range(len(names))):
             raise ValueError(f"{path.name} has no sheet {sheet!r}, only {some(names, 20)}")
         page = book[sheet] if isinstance(sheet, str) else book.worksheets[sheet or 0]
@@ -109,12 +114,12 @@ def _workbook_rows(path: Path, sheet: str | int | None, notes: list[str]) -> Ite
 def parse(rows: Iterator[Row], name: str, notes: list[str]) -> Table:
     """Find the header and read what is under it. The first column also names the rows."""
     header, start = _header(list(itertools.islice(rows, _PEEK)), name, notes)
-    comma = _has_decimal_commas([cell for _, cells in start for cell in cells[1:2000]])
-    if comma:
+    mark = _decimal_mark([cells[1:2000] for _, cells in start])
+    if mark == ",":
         notes.append(f"Read the commas in {name} as decimal marks.")
     margin = min(len(cells) - _used(cells[::-1]) for _, cells in [(0, header), *start])
-    width, swap = len(header), str.maketrans(",.", ".,")
-    first: list[str] = []
+    width = len(header)
+    leading: list[list[str]] = []
     values, text = [], {}
     for line, cells in itertools.chain(start, rows):
         if len(cells) != width and _filled(cells) == 1 and width > 2:
@@ -124,36 +129,34 @@ def parse(rows: Iterator[Row], name: str, notes: list[str]) -> Table:
             raise ValueError(
                 f"line {line} of {name} has {len(cells)} cells, but the header has {width}"
             )
-        cells, row = cells[margin:width], []
-        for cell in cells:
-            try:
-                if "_" in cell:  # Python alone would read the name 1_2 as twelve.
-                    raise ValueError
-                row.append(float(cell.translate(swap) if comma else cell))
-            except ValueError:
-                if cell.strip().casefold() not in MISSING:
-                    text[len(first), len(row)] = cell.strip()
-                row.append(math.nan)
+        cells = cells[margin:width]
+        row, words = _numbers(cells, mark)
+        text.update({(len(values), j): word for j, word in words.items()})
         if len(text) > _MAX_TEXT:
             raise ValueError(f"{name} holds mostly text, such as {text.popitem()[1]!r}")
-        first.append(cells[0].strip())
-        values.append(np.array(row))
+        leading.append([cell.strip() for cell in cells[:2]])
+        values.append(row)
     if not values:
         raise ValueError(f"{name} has no rows under its header")
     columns = pd.Index([cell.strip() for cell in header[margin:]])
-    return Table(np.stack(values), text, pd.Index(first), columns)
+    first, second = (pd.Index([cells[j] for cells in leading]) for j in (0, -1))
+    return Table(np.stack(values), text, first, columns, second=second)
 
 
 def _header(start: list[Row], name: str, notes: list[str]) -> tuple[list[str], list[Row]]:
     """The first row that is about as full as the table is wide, and the rows after it."""
     usual = statistics.median_high([_filled(cells) for _, cells in start] or [0])
     if usual < 2:
-        raise ValueError(f"{name} holds no table: it is empty, or has a single column")
+        hint = " ".join(note for note in notes if name in note)
+        raise ValueError(f"{name} holds no table: it is empty, or has a single column. {hint}")
     top = next(
         i
         for i, (_, cells) in enumerate(start)
         if _filled(cells) > usual / 2 or _used(cells) == usual == 2
     )
+    above, under = start[top][1], start[min(top + 1, len(start) - 1)][1]
+    if "" in above[1:usual] and len(set(_numbers(under[1:], ".")[1].values())) >= usual - 1:
+        top += 1  # A heading that spans several columns, over the real header.
     if top:
         notes.append(f"Skipped the text above the header on line {start[top][0]} of {name}.")
     header, below = start[top][1], start[top + 1 :]
@@ -176,9 +179,38 @@ def _used(cells: list[str]) -> int:
     return len(cells) - next(j for j, cell in enumerate(reversed(cells)) if cell.strip())
 
 
-def _has_decimal_commas(cells: list[str]) -> bool:
-    """Whether most fractions have commas, and those cannot all be marks for thousands."""
-    commas = [cell for cell in cells if re.fullmatch(r"\s*[-+]?\d*,\d+([eE][-+]?\d+)?\s*", cell)]
-    points = sum("." in cell for cell in cells)
-    thousands = all(re.fullmatch(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*", cell) for cell in commas)
-    return len(commas) > points and not thousands
+def _decimal_mark(rows: list[list[str]]) -> str | None:
+    """The mark that most fractions have, or None if that cannot be told.
+
+    Cells such as 1,234 have no vote. They are fractions if no whole number stands among them, as
+    the smaller values would if the comma were for thousands.
+    """
+    cells = {(i, j): cell.strip() for i, row in enumerate(rows) for j, cell in enumerate(row)}
+    fractions = filter(None, (re.fullmatch(_FRACTION, cell) for cell in cells.values()))
+    votes = Counter(m[1] for m in fractions if m[1] == "." or not re.fullmatch(_GROUPED, m[0]))
+    if votes:
+        return votes.most_common(1)[0][0]
+    doubtful = [place for place, cell in cells.items() if re.fullmatch(_GROUPED_ONCE, cell)]
+    lines, columns = ({place[axis] for place in doubtful} for axis in (0, 1))
+    among = (cell for (i, j), cell in cells.items() if i in lines and j in columns)
+    return "," if doubtful and not any(re.fullmatch(r"-?\d+(,\d+,.*)?", c) for c in among) else None
+
+
+def _numbers(cells: list[str], mark: str | None) -> tuple[Array, dict[int, str]]:
+    """A row's numbers, with NaN for the other cells, and those of them that hold words."""
+    # Python alone would read the name 1_2 as twelve. One replacement for the row is quickest.
+    line = "\0".join(cells).replace("_", " _").replace("\N{MINUS SIGN}", "-")
+    plain = (line.translate(_SWAP) if mark == "," else line).split("\0")
+    row, words = list[float](), {}
+    for cell, digits in zip(cells, plain, strict=True):
+        try:
+            row.append(float(digits))
+        except ValueError:
+            digits = digits.strip()
+            if re.fullmatch(_GROUPED, digits) and (mark or not re.fullmatch(_GROUPED_ONCE, digits)):
+                row.append(float(re.sub(r"[,'\s]", "", digits)))
+                continue
+            if cell.strip().casefold() not in MISSING:
+                words[len(row)] = cell.strip()
+            row.append(math.nan)
+    return np.array(row), words

@@ -57,7 +57,7 @@ def some(names: Sequence[object] | pd.Index, most: int = 5) -> str:
     '0, 1, 2, ..., 98, 99'
     """
     shown = names if len(names) <= most else [*names[: most - 2], "...", *names[-2:]]
-    return ", ".join(" ".join(str(name).split()) for name in shown)
+    return ", ".join(" ".join(str(name).split()) or "(no name)" for name in shown)
 
 
 def count(number: SupportsInt, noun: str) -> str:

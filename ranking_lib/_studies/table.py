@@ -9,16 +9,18 @@ import pandas as pd
 from .._basics.validation import Array
 from .study import count, some
 
-_ID = r"(sample|patient|subject|gene|probe(set)?|entrez)?[ ._]?(id|id_ref|names?|index)?"
+_PERSON = "sample|patient|subject|case|donor|participant|mouse|animal"
+_ID = rf"({_PERSON}|gene|probe(set)?|entrez)?[ ._]?(id|id_ref|names?|index|no|nr|number)?"
 _SUMMARY = "total|sum|mean|average"
 _NOT_A_SAMPLE = (
     rf"(gene|probe|entrez).?(gene)?.?(id|length)|entrez|chr|chromosome|start|end|length|{_SUMMARY}"
 )
-# Whole words of a name, so that the genes AGER, ID1 and TIMELESS are safe.
+_NUMERAL = r"[-+(]?\d+([.,]\d{3})*([.,]\d+)?[-)]?"
+# Whole words of a name, so that the genes AGER, ID1, OS-9 and TIMELESS are safe.
 _CLINICAL = (
-    "id|sample|patient|subject|barcode|index|unnamed|age|sex|gender|time|survival|surv|os|dfs|rfs|"
-    "pfs|dmfs|dss|followup|days?|months?|years?|date|event|status|censor|censored|death|relapse|"
-    "outcome|response|class|label|group|grade|stage|batch|plate|size|weight|bmi"
+    "id|pid|sample|patient|subject|donor|barcode|index|unnamed|age|sex|gender|time|survival|surv|"
+    "os|dfs|rfs|pfs|dmfs|dss|followup|days?|months?|years?|date|event|status|censor|censored|"
+    "death|relapse|outcome|response|class|label|group|grade|stage|batch|plate|size|weight|bmi"
 )
 
 
@@ -31,6 +33,7 @@ class Table:
     rows: pd.Index
     columns: pd.Index
     corner: str = ""  # The heading over the names of the rows.
+    second: pd.Index | None = None  # The second column as written, which may hold the names.
 
     def transposed(self) -> "Table":
         words = {(j, i): word for (i, j), word in self.words.items()}
@@ -38,16 +41,19 @@ class Table:
 
     def column(self, j: int, kept: Array | None = None) -> pd.Series:
         """The `kept` cells of a column: floats if none is a word, and otherwise all as text."""
-        rows = np.arange(len(self.rows)) if kept is None else np.flatnonzero(kept)
+        rows = [i for i in range(len(self.rows)) if kept is None or kept[i]]
         cells = list(self.values[rows, j])
         if any((i, j) in self.words for i in rows):
             digits = [None if np.isnan(x) else f"{x:.15g}" for x in cells]
-            cells = [self.words.get((i, j), x) for i, x in zip(rows, digits, strict=True)]
+            cells = [self.words.get((i, j)) or x for i, x in zip(rows, digits, strict=True)]
         return pd.Series(cells, self.rows[rows], name=self.columns[j])
 
-    def is_word(self) -> Array:
+    def is_word(self, *, numerals: bool = True) -> Array:
+        """Where the words are. A dash is none, and `numerals` are numbers in an unread form."""
+        skipped = re.compile("-" if numerals else rf"-|{_NUMERAL}").fullmatch
+        places = [place for place, word in self.words.items() if not skipped(word)]
         found = np.zeros(self.values.shape, bool)
-        found[tuple(np.array(list(self.words), int).reshape(-1, 2).T)] = True
+        found[tuple(np.array(places, int).reshape(-1, 2).T)] = True
         return found
 
 
@@ -65,8 +71,10 @@ def with_row_names(table: Table, outcome: str | None) -> Table:
     )
     names, taken = (table.rows, [0]) if has_names else (table.rows[:0], [])
     if not has_names or (counts and not heading):
-        for j in np.flatnonzero(is_word.all(axis=0) & free):
-            if (column := table.column(j)).is_unique or re.fullmatch(_ID, column.name, re.I):
+        for j in np.flatnonzero((is_word.mean(axis=0) > 0.5) & free).tolist():
+            column = table.second if j == 1 and table.second is not None else table.column(j)
+            if column.nunique() > 0.7 * len(column) or re.fullmatch(_ID, table.columns[j], re.I):
+                column = column.fillna("")
                 names, heading, taken = pd.Index(column), table.columns[j], [*taken, j]
                 break
     if not taken:
@@ -80,7 +88,7 @@ def with_row_names(table: Table, outcome: str | None) -> Table:
 
 def non_samples(table: Table) -> Array:
     """Rows that describe the features, such as gene symbols, lengths or totals."""
-    is_word, is_number = table.is_word(), ~np.isnan(table.values)
+    is_word, is_number = table.is_word(numerals=False), ~np.isnan(table.values)
     numeric = is_word.sum(axis=0) < is_number.sum(axis=0)
     text = is_word[:, numeric].sum(axis=1) > is_number[:, numeric].sum(axis=1)
     nameless = (table.rows == "") & ~is_number.any(axis=1)
@@ -90,7 +98,7 @@ def non_samples(table: Table) -> Array:
 def non_features(table: Table, kept: Array, candidates: Array, notes: list[str]) -> Array:
     """Those `candidates` among the columns that describe the `kept` samples. Adds to `notes`."""
     values, is_word, names = table.values[kept], table.is_word()[kept], table.columns
-    words = is_word.sum(axis=0)
+    words = table.is_word(numerals=False)[kept].sum(axis=0)
     text = candidates & (words > 0) & (words >= np.sum(~np.isnan(values), axis=0))
     named = clinical(names)
     if named.sum() > max(30, len(names) / 2):  # Then the word is part of how features are named.
@@ -107,7 +115,7 @@ def non_features(table: Table, kept: Array, candidates: Array, notes: list[str])
         raise ValueError(
             f"feature {names[j]!r} holds {table.words[i, j]!r} for sample {table.rows[i]!r}, "
             f"which is not a number ({count(len(stray), 'such cell')} in all). Write plain "
-            "numbers, leave the cell empty, or exclude the feature"
+            "numbers with no mark for thousands, leave the cell empty, or exclude the feature"
         )
     whole = features & _is_whole(values) & (np.fmax.reduce(values) > np.fmin.reduce(values))
     if 0 < whole.sum() <= min(30, features.sum() / 2):
@@ -121,7 +129,7 @@ def non_features(table: Table, kept: Array, candidates: Array, notes: list[str])
 def clinical(names: pd.Index) -> Array:
     """Which names hold a word such as "age", "survival" or "id"."""
     spaced = names.str.replace(r"(?<=[a-z])(?=[A-Z])|_", " ", regex=True)
-    return np.array(spaced.str.contains(rf"\b(?:{_CLINICAL})\b", case=False))
+    return np.array(spaced.str.contains(rf"\b(?:{_CLINICAL})\b(?!-\d)", case=False))
 
 
 def _is_whole(values: Array) -> Array:
