@@ -1,0 +1,205 @@
+"""The book's additions to Zuk, Ein-Dor and Domany, in mpmath.
+
+Scores in a list are in their true order, best first.
+"""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import comb
+
+import mpmath as mp
+from mpmath import exp, ncdf, npdf, sqrt
+
+from ._tools import Real, gauss_rule, orthant, split
+from .zuk import Density, P
+
+# ---- Other distributions
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Noise: its density, its chance of exceeding z, and the points where either changes fast."""
+
+    pdf: Callable[[Real], Real]
+    sf: Callable[[Real], Real]
+    breaks: Sequence[Real]
+
+
+def gaussian_noise(sigma: Real) -> Noise:
+    """Gaussian noise with standard deviation `sigma`."""
+    breaks = [sigma * t for t in (-12, -6, -2, 2, 6, 12)]
+    return Noise(lambda z: npdf(z, 0, sigma), lambda z: ncdf(-z / sigma), breaks)
+
+
+def laplace_noise(b: Real) -> Noise:
+    """Laplace noise with scale `b`."""
+    return Noise(
+        lambda z: exp(-abs(z) / b) / (2 * b),
+        lambda z: exp(-z / b) / 2 if z > 0 else 1 - exp(z / b) / 2,
+        [b * t for t in (-40, -12, 0, 12, 40)],
+    )
+
+
+def uniform_noise(a: Real) -> Noise:
+    """Uniform noise on [-a, a]."""
+    return Noise(
+        lambda z: 1 / mp.mpf(2 * a) if abs(z) < a else 0,
+        lambda z: min(1, max(0, (a - z) / (2 * a))),
+        [-a, a],
+    )
+
+
+def student_noise(scale: Real) -> Noise:
+    """Student's t with 3 degrees of freedom, times `scale`."""
+    c = scale * sqrt(3)
+    return Noise(
+        lambda z: 2 / (mp.pi * c * (1 + (z / c) ** 2) ** 2),
+        lambda z: mp.mpf(1) / 2 - (mp.atan(z / c) + z / c / (1 + (z / c) ** 2)) / mp.pi,
+        sorted(sign * c * 4**i for sign in (-1, 1) for i in range(9)),
+    )
+
+
+# ---- Pair agreement
+
+
+@mp.workdps(15)
+def variance_of_fixed_agreement(r: Sequence[Real], sigma: Real) -> Real:
+    """Var τ over the noise alone: the variance of each pair, plus the covariance of each two
+    pairs that share an object i, which are independent given its measurement s."""
+    N = len(r)
+    total = 0
+    for i in range(N):
+        others = [j for j in range(N) if j != i]
+        p = [ncdf(abs(r[i] - r[j]) / (sqrt(2) * sigma)) for j in others]
+        total += mp.fsum(p_j * (1 - p_j) for p_j in p) / 2
+        for s, ds in gauss_rule([r[i] + sigma * t for t in (-9, -3, 0, 3, 9)]):
+            g = [P(s, r[j], sigma) if j > i else 1 - P(s, r[j], sigma) for j in others]
+            centred = [g_j - p_j for g_j, p_j in zip(g, p, strict=True)]
+            cross = mp.fsum(centred) ** 2 - mp.fsum(c**2 for c in centred)
+            total += npdf(s, r[i], sigma) * cross * ds
+    return total / comb(N, 2) ** 2
+
+
+# ---- The overlap for large N
+
+
+@mp.workdps(30)
+def overlap_moments(
+    q: Density,
+    noise: Noise,
+    N: int,
+    K: int,
+    *,
+    redraw: bool,
+    absolute: bool = False,
+    replicate: bool = False,
+) -> tuple[Real, Real]:
+    """f_0 and Σ_f, as plain integrals over q. With `absolute`, q must be even."""
+    alpha = mp.mpf(K) / N
+    r_alpha = q.quantile(1 - alpha / 2 if absolute else 1 - alpha)
+    signs = (1, -1) if absolute else (1,)
+
+    def passes(x: Real, r: Real) -> Real:
+        return noise.sf(x - r) + (1 - noise.sf(-x - r) if absolute else 0)
+
+    def nodes(x: Real) -> list[tuple[Real, Real]]:
+        marks = [sign * t for sign in signs for t in (r_alpha, *(x - z for z in noise.breaks))]
+        return [(r, q(r) * dr) for r, dr in gauss_rule(split(q.breaks, marks))]
+
+    def excess(x: Real) -> Real:
+        return mp.log(mp.fsum(w * passes(x, r) for r, w in nodes(x)) / alpha)
+
+    x = _root(excess, r_alpha, 1 / (4 * noise.pdf(0)))
+    rows = [
+        (w, passes(x, r), mp.fsum(noise.pdf(sign * x - r) for sign in signs), r)
+        for r, w in nodes(x)
+    ]
+
+    def integral(term: Callable[[Real, Real, Real], Real]) -> Real:
+        """Of q times a function of: the chance to pass, its density, and being in the true top."""
+        return mp.fsum(
+            w * term(A, p, int((abs(r) if absolute else r) > r_alpha)) for w, A, p, r in rows
+        )
+
+    at_threshold = integral(lambda A, p, top: p)
+    if replicate:  # the moments of h h' - b h - b h', given r
+        shared = integral(lambda A, p, top: A**2)
+        b = integral(lambda A, p, top: p * A) / at_threshold
+        square = integral(lambda A, p, top: A**2 * (1 - 2 * b) ** 2 + 2 * A * (1 - A) * b**2)
+        mean_square = integral(lambda A, p, top: (A**2 - 2 * b * A) ** 2)
+        mean = shared - 2 * b * alpha
+    else:  # the moments of top h - a top - b h, given r
+        shared = integral(lambda A, p, top: top * A)
+        a, b = passes(x, r_alpha), integral(lambda A, p, top: p * top) / at_threshold
+        square = integral(lambda A, p, top: A * (top * (1 - a) - b) ** 2 + (1 - A) * top * a**2)
+        mean_square = integral(lambda A, p, top: (top * (A - a) - b * A) ** 2)
+        mean = shared - (a + b) * alpha
+    variance = square - (mean**2 if redraw else mean_square)
+    return shared / alpha, sqrt(variance / N) / alpha
+
+
+def _root(falling: Callable[[Real], Real], start: Real, step: Real) -> Real:
+    """The zero of a falling function, bracketed by steps away from `start`."""
+    step = step if falling(start) > 0 else -step
+    while falling(start + step) * step > 0:
+        start += step
+    return mp.findroot(falling, (start, start + step), solver="anderson", tol=1e-30)
+
+
+# ---- The exact law
+
+
+@mp.workdps(30)
+def exact_law(r: Sequence[Real], sigma: Real, K: int) -> list[Real]:
+    """The chance of 0, ..., K shared, for fixed scores.
+
+    At least j are shared when the j-th highest measurement of the true top, at x, beats the
+    (K - j + 1)-th highest of the rest: that is, when at most K - j of the rest are above x.
+    """
+
+    def counts(group: Sequence[Real], x: Real) -> list[Real]:
+        law = [mp.mpf(1)] + [mp.mpf(0)] * K
+        for below in (P(x, r_i, sigma) for r_i in group):
+            law = [law[j] * below + (law[j - 1] * (1 - below) if j else 0) for j in range(K + 1)]
+        return law
+
+    at_least = [mp.mpf(1)] + [mp.mpf(0)] * (K + 1)
+    low, high = r[K - 1] - 10 * sigma, r[0] + 10 * sigma
+    for x, dx in gauss_rule(mp.linspace(low, high, int((high - low) / sigma / 1.5) + 2)):
+        rest = counts(r[K:], x)
+        for i in range(K):
+            others = counts([*r[:i], *r[i + 1 : K]], x)
+            for j in range(1, K + 1):
+                at_least[j] += npdf(x, r[i], sigma) * others[j - 1] * sum(rest[: K - j + 1]) * dx
+    return [at_least[j] - at_least[j + 1] for j in range(K + 1)]
+
+
+@mp.workdps(15)
+def best_stays_best(sigma_q: Real, sigma: Real, N: int) -> Real:
+    """For redrawn Gaussian scores and K = 1: one object has true score r and noise z, and each
+    of the other N - 1 is lower in both its true and its measured score."""
+    total_sd = mp.hypot(sigma_q, sigma)
+    both_lower = orthant(sigma_q / total_sd)
+    standard = [(t, npdf(t) * dt) for t, dt in gauss_rule([-8, -2.5, 0, 2.5, 8], 14)]
+    return N * mp.fsum(
+        both_lower(r, (sigma_q * r + sigma * z) / total_sd) ** (N - 1) * dr * dz
+        for (r, dr), (z, dz) in itertools.product(standard, standard)
+    )
+
+
+@mp.workdps(30)
+def inclusion(r: Sequence[Real], sigmas: Sequence[Real], K: int, i: int) -> Real:
+    """The chance that fewer than K others are measured above object i, over every such set."""
+    others = [j for j in range(len(r)) if j != i]
+    sets = [above for size in range(K) for above in itertools.combinations(others, size)]
+
+    def integrand(x: Real) -> Real:
+        below = {j: P(x, r[j], sigmas[j]) for j in others}
+        return npdf(x, r[i], sigmas[i]) * mp.fsum(
+            mp.fprod(1 - below[j] if j in above else below[j] for j in others) for above in sets
+        )
+
+    steps = [r_j + s * t for r_j, s in zip(r, sigmas, strict=True) for t in (-5, 0, 5)]
+    breaks = split([r[i] - 12 * sigmas[i], r[i] + 12 * sigmas[i]], steps)
+    return mp.fsum(integrand(x) * dx for x, dx in gauss_rule(breaks))
