@@ -177,9 +177,11 @@ class Gaussian(Distribution):
 
     def tails(self, z: Array) -> Tails:
         standard = self._standard(z)
-        small = special.ndtr(-np.abs(standard))
-        left, large = standard < 0, 1 - small
-        return np.where(left, small, large), np.where(left, large, small)
+        above = np.asarray(special.ndtr(-standard))
+        below = np.asarray(1 - above)
+        likely = above > 0.9  # where that subtraction loses digits
+        below[likely] = special.ndtr(np.asarray(standard)[likely])
+        return below, above
 
     def log_tails(self, z: Array) -> Tails:
         standard = self._standard(z)
@@ -247,7 +249,7 @@ def as_distribution(name: str, source: Any) -> Distribution:
     discrete = any("Discrete" in kind.__name__ for kind in type(source).__mro__)
     if discrete or not hasattr(source, "pdf") or not hasattr(source, "support"):
         raise TypeError(f"{name} must be a continuous SciPy distribution of one variable")
-    if isinstance(source, type) or getattr(source, "numargs", 0):
+    if isinstance(source, type) or getattr(source, "numargs", False):
         raise TypeError(f"{name} needs its parameters, as in stats.t(5)")
     if isinstance(source, stats.Mixture):
         return Mixture(name, source)

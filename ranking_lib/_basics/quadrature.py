@@ -117,6 +117,25 @@ def integrate_peak(
     return total
 
 
+def condense(values: Array, width: float) -> tuple[Array, Array]:
+    """Points and weights that give the sum, over sorted `values`, of a function that is smooth
+    within `width`. Each crowded stretch becomes the nodes of the polynomial through it."""
+    _, weights, to_coefficients = _rule(ORDER)
+    points, copies = [], []
+    starts = np.flatnonzero(np.diff(np.floor(values / width))) + 1
+    for run in np.split(values, starts):
+        if len(run) <= ORDER or run[0] == run[-1]:
+            points.append(run)
+            copies.append(np.ones(len(run)))
+        else:
+            standard = 2 * (run - run[0]) / (run[-1] - run[0]) - 1
+            points.append(panels(run[0], run[-1])[0])
+            copies.append(
+                weights * (to_coefficients @ legendre.legvander(standard, ORDER - 1).sum(0))
+            )
+    return np.concatenate(points), np.concatenate(copies)
+
+
 def cover(centres: Array, scales: Array | float, edges: Array, finer_than: float = np.inf) -> Array:
     """Panel edges that resolve a copy of `edges` at each centre, stretched by its scale.
 

@@ -18,7 +18,7 @@ def whole_number(name: str, value: Any, low: int = 0, high: float = math.inf) ->
         raise TypeError(f"{name} must be a whole number, not {value!r}")
     if not isinstance(value, Integral) and not float(value).is_integer():
         raise ValueError(f"{name} must be a whole number, not {value}")
-    number = math.floor(value)
+    number = int(math.floor(value))
     if not low <= number <= high:
         span = f"at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
         raise ValueError(f"{name} must be {span}, not {number:,}")
@@ -48,8 +48,8 @@ def numbers(name: str, values: Any, *, ndim: int | None = 1, finite: bool = True
     try:
         if np.iscomplexobj(values):
             raise TypeError("they are complex")
-        if np.ma.isMaskedArray(values):
-            values = values.astype(float).filled(np.nan)
+        if isinstance(values, np.ma.MaskedArray):
+            values = np.ma.filled(values.astype(float), np.nan)
         array = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must hold real numbers: {error}") from None

@@ -10,9 +10,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special, stats
 
-from .._basics.distributions import Distribution
+from .._basics.distributions import Distribution, Gaussian
 from .._basics.population import Points, Population
-from .._basics.quadrature import integrate_peak
+from .._basics.quadrature import condense, integrate_peak
 from .._basics.validation import Array
 from . import counts
 
@@ -54,15 +54,30 @@ def inclusion_probabilities(population: Population, k: int) -> Array:
 def _fixed(population: Population, k: int) -> Array:
     objects = population.objects
     objects = objects.take(np.argsort(-population.key(objects.score)))
+    each = objects._replace(weight=np.ones(population.n))
+    groups = [each.take(slice(k)), _condensed(population, each.take(slice(k, None)), k)]
 
     def integrand(x: Array) -> Array:
         top, rest = (
-            counts.poisson_binomial(*population.tails(x, group), population.density(x, group), k)
-            for group in (objects.take(slice(k)), objects.take(slice(k, None)))
+            counts.poisson_binomial(
+                *population.tails(x, group), population.density(x, group), group.weight, k
+            )
+            for group in groups
         )
         return _shared(top, rest)
 
     return _over_threshold(population, k, integrand, lambda x: objects, objects, _FLOOR)
+
+
+def _condensed(population: Population, rest: Points, k: int) -> Points:
+    """Unlikely objects enter only through sums. Under smooth noise, a few points give those."""
+    noise, likely = population.noise, counts.likely_objects(k)
+    smooth = isinstance(noise, Gaussian) and noise.symmetric and not np.ndim(rest.scale)
+    if not smooth or len(rest.score) <= 2 * likely:
+        return rest
+    key = population.key(rest.score)
+    points, copies = condense(key[likely:][::-1], population.noise_width / 4)
+    return Points(np.append(key[:likely], points[::-1]), np.append(np.ones(likely), copies[::-1]))
 
 
 def _redrawn(population: Population, k: int) -> Array:
@@ -105,7 +120,7 @@ def _given_cut(population: Population, k: int, cut: float, floor: float) -> Arra
         top, rest = chances(x, *groups(x))
         (single,) = chances(x, on_cut, on_cut.weight)
         others = counts.binomial(rest[0], rest[1], rest[2], n - k - 1, k)
-        others = counts.include(others, *(chance[:, None] for chance in single), degree=k)
+        others = counts.include(others, *(chance[:, None] for chance in single))
         return _shared(counts.binomial(top[0], top[1], top[2], k, k), others)
 
     def everyone(x: Array) -> Points:
