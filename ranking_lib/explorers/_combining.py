@@ -43,7 +43,7 @@ def intersection() -> Explorer:
             Series("bars", "correlated methods", SKY, shared, Grid(chances, p, m, share)),
         ],
         [
-            ("random: mean ± sd", Grid(lambda: summary(0, 0))),
+            ("random (mean ± sd)", Grid(lambda: summary(0, 0))),
             ("uncorrelated", Grid(summary, p, m)),
             ("correlated", Grid(summary, p, m, share)),
         ],
@@ -52,8 +52,8 @@ def intersection() -> Explorer:
 
 def combination() -> Explorer:
     """ANOVA against ReliefF on the paper's data: the measured curve and both models of it."""
-    p = Control("Relevant features, p", [50, 100, 200, 300], 200)
-    delta = Control("Effect, δ", [0.5, 0.75, 1, 1.5], 1.5)
+    p = Control("Relevant features, p", [50, 100, 150, 200, 300], 200)
+    delta = Control("Effect, δ", [0.5, 0.75, 1, 1.25, 1.5, 2], 1.5)
     scale = Control("Vertical axis", ["share", "number"], "share")
     n = np.arange(10, 501, 10)
     curves = cache(lambda p, delta: _curves(p, delta, n))

@@ -16,7 +16,7 @@ def reshuffle() -> Explorer:
     n = 40
     levels = [0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1, 1.2, 1.5, 2, 3, 5]
     noise = Control("Noise, σ/σ_q", levels, 1)
-    k = Control("List length, K", [3, 5, 10, 15, 20], 5)
+    k = Control("List length, K", [3, 5, 10, 15, 20], 10)
     draw = Control("Draw of the noise", [1, 2, 3, 4, 5], 1)
     true = stats.norm.isf((np.arange(n) + 0.5) / n)
     place = np.arange(1, n + 1)
@@ -42,10 +42,16 @@ def reshuffle() -> Explorer:
     def overlap(noise: float, k: int, draw: int) -> str:
         return f"{top_k_overlap(true, measured(noise, draw), k):.2f}"
 
+    def mean_agreement(noise: float) -> str:
+        return f"{NoisyRanking(true, noise).agreement().mean() if noise else 1:.2f}"
+
+    def mean_overlap(noise: float, k: int) -> str:
+        return f"{NoisyRanking(true, noise).overlap(k, method='exact').mean() if noise else 1:.2f}"
+
     return Explorer(
         "Noise reshuffles a ranking",
-        "Each line is one object. Raise the noise from zero and watch the top K lose its members. "
-        "Then try other draws: which moves more, τ or f?",
+        "Each line joins an object's true rank to its measured rank. Raise the noise and watch the "
+        "top K lose its members. Then try other draws: which moves more, τ or f?",
         [noise, k, draw],
         Axis(
             "rank (1 is the best)", (0.2, n + 0.8), ticks=[(r, str(r)) for r in (1, 10, 20, 30, 40)]
@@ -61,6 +67,8 @@ def reshuffle() -> Explorer:
         [
             ("pairs in order, τ", Grid(agreement, noise, draw)),
             ("top K kept, f", Grid(overlap, noise, k, draw)),
+            ("mean τ, all draws", Grid(mean_agreement, noise)),
+            ("mean f, all draws", Grid(mean_overlap, noise, k)),
         ],
     )
 
@@ -111,8 +119,8 @@ def signal_to_noise() -> Explorer:
 def overlap_law() -> Explorer:
     """The law of the overlap for fixed scores: exact, saddle point, Gaussian and simulated."""
     repeats = 2000
-    n = Control("Objects, N", [200, 500, 1000], 500)
-    k = Control("List length, K", [5, 25, 50], 25)
+    n = Control("Objects, N", [100, 200, 500, 1000], 500)
+    k = Control("List length, K", [5, 10, 25, 50], 25)
     noise = Control("Noise, σ/σ_q", [0.25, 0.5, 1, 2], 0.5)
     scale = Control("Vertical scale", ["linear", "log"], "linear")
 
@@ -170,7 +178,7 @@ def overlap_law() -> Explorer:
             ),
         ],
         [
-            ("f, exact: mean ± sd", summary("exact")),
+            ("exact f (mean ± sd)", summary("exact")),
             ("saddle point", summary("saddle")),
             ("Gaussian", summary("gaussian")),
         ],

@@ -11,6 +11,7 @@ from scipy import optimize, stats
 from .. import NoisyRanking, load_cohort
 from .._studies.samples import fisher_noise, smallest_sample
 from .._studies.scores import Scorer, standard
+from .._studies.signal import measure_signal
 from ..plotting import BLUE, RED
 from ._explorer import INK, Axis, Control, Explorer, Grid, Series
 
@@ -32,11 +33,11 @@ def planner() -> Explorer:
     """
     cohorts = {label: _signal_and_genes(name) for label, name in PRESETS.items()}
     signals, sizes = zip(*cohorts.values(), strict=True)
-    signal = Control("Signal, σ_q", sorted({0.02, 0.03, 0.15, 0.2, *signals}), signals[0], ".3f")
+    signal = Control("Signal, σ_q", sorted({0.025, 0.05, 0.1, 0.2, *signals}), signals[0], ".3f")
     genes = Control("Genes, N", sorted({1000, 25_000, *sizes}), sizes[0])
-    k = Control("List length, K", [20, 50, 100], 50)
+    k = Control("List length, K", [20, 50, 70, 100, 200], 50)
     target = Control("Target overlap", [0.25, 0.5, 0.75, 0.9], 0.5, ".0%")
-    chance = Control("With probability", [0.5, 0.8, 0.95], 0.95, ".0%")
+    chance = Control("Probability", [0.5, 0.8, 0.95], 0.95, ".0%")
     against = Control("Overlap with", ["the truth", "a replicate"], "the truth")
     design = (genes, k, against)
     scores = stats.norm()
@@ -76,7 +77,8 @@ def planner() -> Explorer:
     return Explorer(
         "How many samples does a gene list need?",
         "Pick a cohort, then ask for overlap with a replicate instead of the truth. Halve the "
-        "signal and see the cost grow fourfold. The true scores are taken to be Gaussian.",
+        "signal from 0.1 to 0.05 and see the cost grow fourfold. This is the paper's model: "
+        "Gaussian scores, independent noise and a Gaussian law for f.",
         [signal, genes, k, target, chance, against],
         Axis("samples, n", Grid(lambda *s: (10, max(100_000, 2 * samples(*s))), *setting), True),
         Axis("overlap of the top K, f", (0, 1.02)),
@@ -112,4 +114,4 @@ def _fewest_samples(noise: float) -> float:
 def _signal_and_genes(name: str) -> tuple[float, int]:
     study = load_cohort(name)
     scorer = Scorer(standard(study.data.to_numpy()), standard(np.array(study.outcome, float)))
-    return math.sqrt(scorer.scores.var() - fisher_noise(scorer.n) ** 2), len(scorer.scores)
+    return math.sqrt(measure_signal(scorer, np.random.default_rng(0)).variance), len(scorer.scores)

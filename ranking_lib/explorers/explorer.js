@@ -62,11 +62,16 @@
     const present = points.filter(Boolean);
     const line = points.map((p, i) => (p ? (points[i - 1] ? "L" : "M") + p : "")).join("");
     const path = (d, name = `mark ${kind}`) => element("path", { d, class: name });
-    const dots = (r) =>
-      path(present.map(([a, b]) => `M${a - r},${b}a${r},${r} 0 1 0 0,-.01z`).join(""), "dots");
+    const dots = (r, at = present) =>
+      path(at.map(([a, b]) => `M${a - r},${b}a${r},${r} 0 1 0 0,-.01z`).join(""), "dots");
+    // A link is named by where it starts, so that it can be followed from one frame to the next.
+    const link = (ends) => [path(`M${ends.join("L")}`), dots(radius * 1.2, ends)].map((part, i) => {
+      part.dataset.name = `${ends[0]} ${i}`;
+      return part;
+    });
     const half = 0.4 * (X(x[1]) - X(x[0]));
     const draw = {
-      links: () => [path(line), dots(radius * 1.2)],
+      links: () => present.flatMap((end, i) => (i % 2 ? link([present[i - 1], end]) : [])),
       points: () => [dots(radius)],
       marker: () => [dots(5.5)],
       bars: () => [path(present.map(([a, b]) => `M${a - half},${floor}V${b}h${2 * half}V${floor}z`).join(""))],
@@ -91,8 +96,8 @@
     const height = Math.round(Math.min(340, Math.max(240, 0.48 * width)));
     const yTicks = ticks(frame.y, 6);
     const longest = Math.max(4, ...yTicks.map(([, text]) => text.length));
-    const left = (frame.y.label ? 26 : 8) + 6.6 * longest;
-    const [right, top, bottom] = [width - 14, 10, height - 42];
+    const left = (frame.y.label ? 26 : 8) + 7.4 * longest;
+    const [right, top, bottom] = [width - 18, 10, height - 42];
     const [X, Y] = [scale(frame.x, left, right), scale(frame.y, bottom, top)];
     const xTicks = ticks(frame.x, Math.max(5, (right - left) / 70));
     const grid = xTicks.map(([v]) => `M${X(v)},${top}V${bottom}`).join("")
@@ -115,6 +120,18 @@
         ...frame.series.map((series) => marks(series, X, Y, bottom, width < 480 ? 2 : 3)),
       ),
     );
+  }
+
+  // Replace the picture in `holder`, and let each named mark glide from where it was.
+  function show(holder, picture) {
+    const named = () => [...holder.querySelectorAll("[data-name]")];
+    const before = new Map(named().map((mark) => [mark.dataset.name, getComputedStyle(mark).d]));
+    holder.replaceChildren(picture);
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    for (const mark of named()) {
+      const d = before.get(mark.dataset.name);
+      if (d) mark.animate([{ d }, { d: `path("${mark.getAttribute("d")}")` }], { duration: 250, easing: "ease-out" });
+    }
   }
 
   class RankingExplorer extends HTMLElement {
@@ -199,7 +216,7 @@
       this.frame = pick(this.figure, this.setting);
       this.width = this.plot.clientWidth;
       for (const update of this.updates) update();
-      this.plot.replaceChildren(plot(this.frame, Math.max(this.width, 240)));
+      show(this.plot, plot(this.frame, Math.max(this.width, 240)));
       this.key.replaceChildren(...this.frame.series.filter((s) => s.label).map(keyEntry));
       this.readouts.replaceChildren(...this.frame.readouts.map(([label, value]) =>
         element("div", {}, element("dt", {}, ...written(label)), element("dd", {}, value))));
