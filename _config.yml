@@ -51,8 +51,12 @@ sphinx:
       use_fullscreen_button: false
       footer_content_items: [extra-footer.html]
       extra_footer: Every figure, table and check was computed when this site was built. MIT licence.
+    add_module_names: false
+    toc_object_entries_show_parents: hide
+    autodoc_preserve_defaults: true
     autodoc_typehints: none
     autodoc_member_order: bysource
+    napoleon_use_param: false
     napoleon_use_rtype: false
     napoleon_use_ivar: true
     default_role: literal
