@@ -13,7 +13,7 @@ chapter: $(READY)
 	@$(BIN)/python -m tools.build chapter "$(NAME)"
 
 test: lint book
-	$(BIN)/python -m pytest -rsfE
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -rsfE --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check

@@ -130,7 +130,14 @@ def chapter(name: str) -> None:
     if others.targets:
         print("Left for the whole book to resolve:", ", ".join(sorted(others.targets)))
     seconds = app.env.metadata[pages[0]].get("seconds")
-    print(f"{app.outdir / pages[0]}.html" + (f" ran in {seconds:.0f} s" if seconds else ""))
+    kernel = os.times().children_user + os.times().children_system
+    timing = f" ran in {seconds:.0f} s, with {kernel:.0f} s of CPU" if seconds else ""
+    print(f"{app.outdir / pages[0]}.html{timing}", flush=True)
+    if seconds:
+        # What `make lint` will say of the notebook, such as a name that only a solution defines.
+        ruff = [sys.executable, "-m", "ruff", "check", "--quiet", "--output-format=concise"]
+        text = (app.outdir / f"notebooks/{name}.ipynb").read_bytes()
+        subprocess.run([*ruff, f"--stdin-filename=notebooks/{name}.ipynb"], input=text, cwd=ROOT)
 
 
 if __name__ == "__main__":

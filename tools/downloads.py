@@ -1,5 +1,6 @@
 """Put each chapter's notebook in the site, with the numbers and references that the site shows."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +50,12 @@ def write_notebook(app: Sphinx, doctree: nodes.document, page: str) -> None:
         sources=bibliography(app),
     )
     path = app.outdir / "notebooks" / f"{Path(page).name}.ipynb"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(notebook(Path(env.doc2path(page)).read_text("utf-8"), facts), path)
+    # The test for drift reads a second copy, which shows what was computed and what was typed.
+    marked = [(code, "⟦⟧" if "seconds" in code else f"⟦{text}⟧") for code, text in facts.values]
+    copies = {path: facts, app.doctreedir / "marked" / path.name: replace(facts, values=marked)}
+    for copy, known in copies.items():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        nbformat.write(notebook(Path(env.doc2path(page)).read_text("utf-8"), known), copy)
     link = f'<a href="../notebooks/{path.name}" download>Download its notebook</a>.'
     for line in doctree.findall(nodes.container):
         if "run-time" in line["classes"]:

@@ -68,6 +68,7 @@ def visit(browser):
         size = {"width": width, "height": 900}
         contexts.append(browser.new_context(viewport=size, color_scheme=scheme))
         page = contexts[-1].new_page()
+        page.set_default_timeout(120_000)
         page.route("**/*", screen)
         page.on("console", lambda line: line.type == "error" and problems.append(line.text))
         page.on("pageerror", lambda error: problems.append(str(error)))

@@ -1,0 +1,99 @@
+"""Every page, as Chromium shows it."""
+
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+BAD_MATHEMATICS = r"""async () => {
+    const formulas = [...document.querySelectorAll("article .math")];
+    if (formulas.length) await MathJax.startup.promise;
+    const broken = formulas.filter((formula) =>
+        !formula.querySelector("mjx-container")
+        || formula.querySelector("mjx-merror, [mathcolor=red]")
+        || formula.textContent.includes("???"));
+    const prose = document.querySelector("article").cloneNode(true);
+    prose.querySelectorAll(".math, pre, code, script").forEach((node) => node.remove());
+    const stray = prose.textContent.match(/.{0,30}(\$|\\[a-zA-Z(\[]).{0,30}/g) ?? [];
+    return [...broken.map((formula) => formula.textContent), ...stray];
+}"""
+
+SIDEWAYS = """() => {
+    document.querySelectorAll("article details").forEach((folded) => (folded.open = true));
+    document.querySelectorAll(".toggle-hidden").forEach((e) => e.classList.remove("toggle-hidden"));
+    const boxes = [document.documentElement, ...document.querySelectorAll(
+        ".bd-article-container, article")];
+    return Math.max(...boxes.map((box) => box.scrollWidth - box.clientWidth));
+}"""
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def sub_path(site):
+    """The site's address when it is served below the root, as GitHub Pages does."""
+    handler = partial(QuietHandler, directory=site.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/{site.name}/"
+        server.shutdown()
+
+
+def assert_drawn(page):
+    assert page.evaluate(BAD_MATHEMATICS) == []
+    assert page.evaluate("[...document.images].filter(i => !i.naturalWidth).map(i => i.src)") == []
+    for explorer in page.locator("ranking-explorer").all():
+        explorer.locator(".plot > svg").wait_for()
+    assert page.evaluate(SIDEWAYS) == 0
+
+
+def test_page_on_a_phone_in_the_dark_under_a_sub_path(visit, sub_path, name):
+    page = visit(f"{sub_path}book/{name}.html", within=sub_path, width=375, scheme="dark")
+    assert page.locator("html").get_attribute("data-theme") == "dark"
+    assert_drawn(page)
+
+
+def test_page_from_a_file(visit, site, name):
+    assert_drawn(visit((site / f"book/{name}.html").as_uri(), within=site.as_uri()))
+
+
+def test_the_root_leads_to_the_opening_page(visit, site, sub_path):
+    for base in (sub_path, f"{site.as_uri()}/"):
+        page = visit(f"{base}index.html", within=base)
+        page.wait_for_url(f"{base}book/index.html")
+        assert page.locator("article h1").is_visible()
+
+
+def test_search_finds_a_chapter(visit, sub_path):
+    page = visit(f"{sub_path}search.html?q=arctangent", within=sub_path)
+    page.locator("#search-results a[href*='tau-mean']").first.wait_for()
+    assert "found" in page.locator(".search-summary", has_text="finished").inner_text()
+
+
+def test_the_download_button_gives_the_notebook(visit, site, sub_path):
+    page = visit(f"{sub_path}book/tau-mean.html", within=sub_path)
+    page.locator(".dropdown-download-buttons > button").click()
+    with page.expect_download() as download:
+        page.locator(".btn-download-notebook-button").click()
+    assert download.value.path().read_bytes() == (site / "notebooks/tau-mean.ipynb").read_bytes()
+
+
+def test_bad_tex_and_a_wide_page_would_be_noticed(visit, site):
+    page = visit((site / "book/tau-mean.html").as_uri(), within=site.as_uri())
+    page.evaluate("MathJax.startup.promise")
+    page.evaluate(
+        r"""async () => {
+            const p = document.createElement("p");
+            p.innerHTML = String.raw`<span class="math">\(\nosuch\)</span>
+                <span class="math">\(x^2^3\)</span> $y`;
+            document.querySelector("article").append(p);
+            await MathJax.typesetPromise([p]);
+        }"""
+    )
+    assert len(page.evaluate(BAD_MATHEMATICS)) == 3
+    page.locator("article p").last.evaluate("p => (p.style.width = '2000px')")
+    assert page.evaluate(SIDEWAYS) > 0

@@ -1,0 +1,117 @@
+"""What the built site holds."""
+
+import re
+from functools import cache
+from urllib.parse import unquote, urlsplit
+
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+import ranking_lib as rl
+
+COLUMNS = ["paper", "equation", "chapter", "reference", "library", "digits", "simulation_z"]
+
+
+@cache
+def parsed(path):
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+
+
+@cache
+def anchors(path):
+    return {tag["id"] for tag in parsed(path).select("[id]")}
+
+
+def article(site, name):
+    return parsed(site / f"book/{name}.html").article
+
+
+@pytest.fixture(scope="module")
+def ledger(site):
+    return pd.read_csv(site / "ledger.csv", dtype={"equation": str})
+
+
+def test_every_row_of_the_ledger_passes(ledger, site):
+    assert list(ledger) == COLUMNS
+    assert set(ledger.paper) == {"zuk", "gaudel", "book"}
+    assert (ledger.digits.notna() | ledger.simulation_z.notna()).all()
+    assert (ledger.simulation_z.dropna().abs() <= 4).all()
+    compared = ledger.dropna(subset="digits")
+    assert (compared.digits >= 9).all()
+    assert list(compared.library) == pytest.approx(list(compared.reference), rel=1.01e-9, abs=0)
+    assert all((site / f"book/{name}.html").exists() for name in ledger.chapter)
+
+
+@pytest.mark.parametrize(
+    ("paper", "equations"),
+    [
+        ("zuk", {str(number) for number in range(1, 17)}),
+        ("gaudel", {"hypergeometric", "perfect", "uncorrelated", "correlated"}),
+    ],
+)
+def test_the_ledger_covers_the_papers(ledger, paper, equations):
+    compared = ledger[(ledger.paper == paper) & ledger.digits.notna()]
+    assert equations - set(compared.equation) == set()
+
+
+def test_the_ledger_page_lists_the_same_checks(ledger, site):
+    assert len(article(site, "ledger").select("table a[href*='#check-']")) == len(ledger)
+
+
+def test_internal_links_lead_somewhere(site, name):
+    page = site / f"book/{name}.html"
+    broken = []
+    for tag in parsed(page).select("[href], [src]"):
+        link = urlsplit(tag.get("href", tag.get("src")))
+        if link.scheme:
+            continue
+        target = (page.parent / unquote(link.path)).resolve() if link.path else page
+        inside = target.is_file() and target.is_relative_to(site.resolve())
+        if not inside or (link.fragment and unquote(link.fragment) not in anchors(target)):
+            broken.append(link.geturl())
+    assert broken == []
+
+
+def test_figures_have_a_number_a_caption_and_alt_text(site, name):
+    for image in article(site, name).select("img"):
+        assert " " in image.get("alt", ""), "a figure has no alt text"
+        figure = image.find_parent("figure")
+        assert figure and figure.select_one(".caption-number"), image["alt"]
+        assert figure.select_one(".caption-text").text.strip()
+
+
+def test_no_markup_or_python_leaks_into_the_page(site, name):
+    text = " ".join(tag.text for tag in article(site, name).select("p, .output pre"))
+    leaks = r"\{(?:eval|eq|doc|numref|ref|cite)\b.{0,30}|np\.(?:float|int)64\(|<[\w.]+ .*at 0x"
+    assert re.findall(leaks, text) == []
+
+
+def test_a_chapter_has_three_exercises_with_folded_solutions(site, chapter):
+    exercises = article(site, chapter).select("div.exercise")
+    assert len(exercises) >= 3
+    assert len(article(site, chapter).select("div.solution.dropdown")) == len(exercises)
+
+
+def test_a_chapter_shows_its_run_time(site, notebook):
+    assert re.search(r"ran in \d+ s", article(site, notebook).select_one(".run-time").text)
+
+
+def test_chapter_numbers_run_on_through_the_parts(site):
+    links = parsed(site / "book/index.html").select(".bd-docs-nav a")
+    numbers = [int(found[1]) for link in links if (found := re.match(r"\s*(\d+)\. ", link.text))]
+    assert numbers and numbers == list(range(1, len(numbers) + 1))
+
+
+def test_the_api_reference_has_every_public_name(site):
+    assert {f"ranking_lib.{name}" for name in rl.__all__} <= anchors(site / "book/api.html")
+
+
+def test_the_site_has_all_six_explorers(site):
+    figures = [
+        tag["data-figure"]
+        for page in site.glob("book/*.html")
+        for tag in parsed(page).select("ranking-explorer")
+    ]
+    assert len(set(figures)) >= 6
+    assert all(len(figure.encode()) < 1_000_000 for figure in figures)
