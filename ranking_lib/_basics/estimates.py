@@ -17,8 +17,8 @@ class Estimate:
     standard_error: float
 
     def __str__(self) -> str:
-        if not self.standard_error > 0:
-            return f"{self.value:.6g} ± 0"
+        if not 0 < self.standard_error < math.inf:
+            return f"{self.value:.6g} ± {self.standard_error:g}"
         decimals = max(0, 1 - math.floor(math.log10(self.standard_error)))
         return f"{self.value:.{decimals}f} ± {self.standard_error:.{decimals}f}"
 

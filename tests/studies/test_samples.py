@@ -1,0 +1,46 @@
+import math
+
+import pytest
+from scipy import stats
+
+import ranking_lib as rl
+
+DESIGN = {"sigma_q": 0.1, "n_objects": 5000, "k": 50, "probability": 0.9}
+
+
+def test_reference_values():
+    assert rl.required_samples(**DESIGN, redraw=False) == 588
+    assert rl.required_samples(**DESIGN) == 613
+
+
+def test_absolute_scores_need_more_samples_than_signed_ones():
+    design = {"sigma_q": 0.08, "n_objects": 10_000, "k": 100, "probability": 0.5}
+    assert rl.required_samples(**design) == 642
+    assert rl.required_samples(**design, absolute=False) == 534
+
+
+@pytest.mark.parametrize(
+    ("method", "against"), [("gaussian", "replicate"), ("saddle", "truth"), ("exact", "truth")]
+)
+def test_the_answer_is_the_smallest_that_reaches_the_target(method, against):
+    options = {"redraw": False, "absolute": True, "against": against}
+    n = rl.required_samples(**DESIGN, method=method, **options)
+
+    def chance(n):
+        model = rl.NoisyRanking(stats.norm(0, 0.1), (n - 3) ** -0.5, n_objects=5000, **options)
+        return model.overlap(50, method=method).at_least(0.5)
+
+    assert chance(n - 1) < 0.9 <= chance(n)
+
+
+def test_no_signal_needs_infinitely_many_samples_unless_chance_is_enough():
+    assert rl.required_samples(sigma_q=0, n_objects=5000, k=50) == math.inf
+    assert rl.required_samples(sigma_q=0, n_objects=100, k=90) == 4
+
+
+@pytest.mark.parametrize(
+    "bad", [{"sigma_q": -1}, {"sigma_q": math.nan}, {"overlap": 50}, {"probability": 1}, {"k": 0}]
+)
+def test_bad_arguments_are_named(bad):
+    with pytest.raises(ValueError, match=f"^{next(iter(bad))} must"):
+        rl.required_samples(**DESIGN | bad)
