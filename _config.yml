@@ -20,6 +20,7 @@ parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
 latex:
+  latex_engine: xelatex
   use_jupyterbook_latex: false
 
 sphinx:

@@ -80,19 +80,19 @@ def planner() -> Explorer:
         "signal from 0.1 to 0.05 and see the cost grow fourfold. This is the paper's model: "
         "Gaussian scores, independent noise and a Gaussian law for f.",
         [signal, genes, k, target, chance, against],
-        Axis("samples, n", Grid(lambda *s: (10, max(100_000, 2 * samples(*s))), *setting), True),
+        Axis("samples, n", Grid(lambda *s: (4, max(100_000, 2 * samples(*s))), *setting), True),
         Axis("overlap of the top K, f", (0, 1.02)),
         [
             Series("dotted", "target", INK, [1, 1e9], Grid(lambda t: [t, t], target)),
-            Series(
-                "dashed", "mean overlap", BLUE, n, Grid(lambda *d: reached(*d)[0.5](noise), *design)
-            ),
             Series(
                 "line",
                 "reached with that probability",
                 RED,
                 n,
                 Grid(lambda p, *d: reached(*d)[p](noise), chance, *design),
+            ),
+            Series(
+                "dashed", "mean overlap", BLUE, n, Grid(lambda *d: reached(*d)[0.5](noise), *design)
             ),
             Series(
                 "marker",
