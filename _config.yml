@@ -72,7 +72,7 @@ sphinx:
       babel: \usepackage[british]{babel}
       fncychap: ""
       printindex: ""
-      figure_align: htbp
+      figure_align: H  # A figure in a solution's box cannot float.
       sphinxsetup: >-
         hmargin=2.2cm, TitleColor={RGB}{0,70,110}, InnerLinkColor={RGB}{0,114,178},
         verbatimwithframe=false, VerbatimColor={gray}{0.96}
@@ -83,6 +83,7 @@ sphinx:
       preamble: |
         \tracinglostchars=3 % A character that the fonts lack is an error.
         \setcounter{tocdepth}{0}
+        \makeatletter\def\fnum@figure{Fig.~\thefigure}\makeatother
         \setlength{\headheight}{14pt}
         \setlength{\emergencystretch}{3em}
         \AtBeginEnvironment{tabulary}{\small}

@@ -121,11 +121,11 @@ def fill_tables(app: Sphinx, doctree: nodes.document, here: str) -> None:
             node.replace_self(table({"": 6, "Chapter": 70, "Checks": 12, "Seconds": 12}, rows))
         else:
             widths = {
-                "Equation": 14,
-                "Quantity": 26,
+                "Equation": 17,
+                "Quantity": 25,
                 "Ch.": 7,
-                "Reference": 19,
-                "Library": 19,
+                "Reference": 18,
+                "Library": 18,
                 "Digits": 8,
                 "z": 7,
             }
@@ -151,7 +151,8 @@ def table(widths: dict[str, int], rows: Iterable[list[Any]]) -> nodes.table:
         for column, cell in enumerate(cells):
             content = cell if isinstance(cell, nodes.Node) else nodes.Text(str(cell))
             align = "text-left" if column < 2 else "text-right"
-            row += nodes.entry("", nodes.paragraph("", "", content), classes=[align])
+            paragraphs = [nodes.paragraph("", "", content)] if content.astext() else []
+            row += nodes.entry("", *paragraphs, classes=[align])
         return row
 
     group = nodes.tgroup(cols=len(widths))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 
@@ -20,6 +21,12 @@ class PrintLayout(SphinxPostTransform):
         for cell in list(self.document.findall(nodes.container)):
             if "cell_input" in cell["classes"] and "tag_hide-input" in cell.parent["classes"]:
                 cell.parent.remove(cell)
+        for paragraph in list(self.document.findall(nodes.paragraph)):
+            if isinstance(paragraph.parent, nodes.entry) and not paragraph.astext():
+                paragraph.parent.remove(paragraph)  # It would double the height of its row.
+        for page in self.document.findall(addnodes.start_of_file):
+            if page["docname"] == "book/bibliography":
+                page.clear()  # TeX gives the bibliography a chapter of its own.
         book = next(self.document.findall(nodes.section))
         parts = [node for node in book if "toctree-wrapper" in node.get("classes", ())]
         if not parts:
@@ -33,5 +40,7 @@ class PrintLayout(SphinxPostTransform):
         ]
         for part, entry in zip(parts, self.config.external_site_map.root.subtrees, strict=True):
             name = entry.caption.split(". ")[-1]
-            heading = rf"\part{{{name}}}" if entry.numbered else rf"\appendix\part*{{{name}}}"
+            listed = rf"\addcontentsline{{toc}}{{part}}{{{name}}}"
+            unnumbered = rf"\appendix\clearpage\phantomsection{listed}\part*{{{name}}}"
+            heading = rf"\part{{{name}}}" if entry.numbered else unnumbered
             book += [tex(heading), part]
