@@ -19,7 +19,6 @@ import pandas as pd
 import ranking_lib as rl
 from ranking_lib._basics.validation import Array
 from ranking_lib._studies.cohorts import COHORTS
-from ranking_lib._studies.samples import smallest_sample
 
 SEED = 271_828
 GENES, K, FACTORS = 2000, 50, 10
@@ -73,47 +72,51 @@ class World:
         noise = self.own * self.rng.standard_normal((len(causes), GENES))
         return causes @ self.slopes + noise, causes[:, 0]
 
-    def reached(self, n: float, repeats: int = 20) -> float:
+    def reached(self, n: float, repeats: int = 100) -> float:
         """How often a new study of `n` samples gets half of the true top K.
 
         In axes of which the first few span the causes, a gene is a few Gaussian coordinates and
         a chi-squared remainder. That is exact, and much quicker than drawing every measurement.
         """
+        if n == math.inf:
+            return math.nan
         n, hits = int(np.clip(n, FACTORS + 3, 20_000)), 0
+        top = np.argsort(-np.abs(self.truth))[:K]
         for _ in range(repeats):
-            causes = self.causes(n)
-            axes = np.linalg.qr(causes - causes.mean(axis=0), mode="r")
+            axes = np.linalg.cholesky(np.cov(self.causes(n), rowvar=False) * (n - 1)).T
             genes = axes @ self.slopes + self.own * self.rng.standard_normal(self.slopes.shape)
             rest = self.own**2 * self.rng.chisquare(n - 1 - len(axes), GENES)
             squared = genes[0] ** 2 / (np.sum(genes**2, axis=0) + rest)
-            hits += rl.top_k_overlap(squared, np.abs(self.truth), K) >= 0.5
+            hits += np.sum(squared[top] >= np.partition(squared, -K)[-K]) >= K / 2
         return hits / repeats
 
 
 def trial(setting: Setting, prior: str, pilots: int) -> dict[str, float]:
-    """Plan from many pilots of one world, and then run the studies that were planned."""
-    rng = np.random.default_rng([SEED, *repr(setting).encode()])
-    world = World(setting, rng)
-    plans = [rl.plan_study(*world.pilot(), K, prior=prior, rng=rng) for _ in range(pilots)]
-    low, high = np.transpose([plan.sigma_q2_interval for plan in plans])
-    row = {
-        "σ_q² covered": np.mean((low <= world.truth.var()) & (world.truth.var() <= high)),
-        "detected": np.mean([plan.pvalue <= 0.025 for plan in plans]),
-        "misfit note": np.mean(["does not fit" in " ".join(plan.notes) for plan in plans]),
-    }
-    if world.truth.any():
-        needed = smallest_sample(lambda n: n >= 20_000 or world.reached(n, 300) >= 0.95)
-        best = np.array([plan.samples for plan in plans])
-        least, most = np.transpose([plan.samples_interval for plan in plans])
-        row |= {
-            "needed": needed,
-            "median samples": np.median(best),
-            "median upper": np.median(most),
-            "needed covered": np.mean((least <= needed) & (needed <= most)),
-            "reached at samples": np.mean([world.reached(n) for n in best[best < math.inf]]),
-            "at upper": np.mean([world.reached(n) for n in most[most < math.inf]]),
+    """Plan from a pilot in each of many worlds, and then run the studies that were planned."""
+    rows = []
+    for i in range(pilots):
+        world = World(setting, np.random.default_rng([SEED, i, *repr(setting).encode()]))
+        plan = rl.plan_study(*world.pilot(), K, prior=prior, rng=world.rng)
+        (low, high), (least, most) = plan.sigma_q2_interval, plan.samples_interval
+        row: dict[str, float] = {
+            "σ_q² covered": low <= world.truth.var() <= high,
+            "detected": plan.pvalue <= 0.025,
+            "misfit note": "does not fit" in " ".join(plan.notes),
         }
-    return row
+        if world.truth.any():
+            at = [world.reached(n) for n in (least, plan.samples, most)]
+            row |= {
+                "samples covered": not (least == math.inf or at[0] > 0.95 or at[2] < 0.95),
+                "reached at samples": at[1],
+                "at upper": at[2],
+                "median samples": plan.samples,
+                "median upper": most,
+            }
+        rows.append(row)
+    table = pd.DataFrame(rows, dtype=float)
+    return dict(table.mean()) | {
+        name: np.median(table[name]) for name in table if name.startswith("median")
+    }
 
 
 def show(rows: dict[str, dict[str, float]]) -> pd.DataFrame:
@@ -139,11 +142,11 @@ def coverage() -> bool:
 
 def shapes() -> bool:
     rows = {
-        f"{shape} q, {prior} prior": trial(Setting(shape), prior, PILOTS // 4)
+        f"{shape} q, {prior} prior": trial(Setting(shape), prior, PILOTS // 2)
         for shape in ("Gaussian", "Laplace", "sparse", "uniform")
         for prior in ("gaussian", "empirical")
     }
-    return bool(show(rows)["σ_q² covered"].mean() >= 0.9)
+    return bool(show(rows)["σ_q² covered"].min() >= 0.9)
 
 
 def cohorts() -> bool:

@@ -19,18 +19,23 @@ from ._studies.study import Study
 def answer(plan: Plan) -> str:
     """The conclusion, in two or three sentences."""
     target, most = plan._target, plan.samples_interval[1]
-    if plan.samples == math.inf or plan.sigma_q2_interval[0] <= 0:
+    if plan.sigma_q2_interval[0] <= 0:
         return (
             f"These {plan.n_samples:,} samples give no assurance that the top {target.k:,} as a "
             "whole is better than a random list, or that more samples would make it reliable."
         )
     now = target.k * plan.model(plan.n_samples).overlap(target.k).mean()
-    where = "the true" if target.against == "truth" else "a second study's"
+    where = "the true list, which endless samples would give"
+    if target.against == "replicate":
+        where = "the list of a second study of the same size"
     safe = f"To be safe, plan for {most:,}." if most < math.inf else "No number is safe."
+    best = f"about {plan.samples:,}" if plan.samples < math.inf else "endless"
+    if plan._misfit and plan.options["prior"] == "gaussian":
+        safe += " But the default model fits these data badly: run again with --prior empirical."
     return (
         f"With {plan.n_samples:,} samples, expect about {now:,.0f} of your top {target.k:,} to be "
-        f"in {where} top {target.k:,}. Getting {100 * target.overlap:g}% with probability "
-        f"{target.probability:g} takes about {plan.samples:,} samples. {safe}"
+        f"in {where}. Getting {100 * target.overlap:g}% with probability "
+        f"{target.probability:g} takes {best} samples. {safe}"
     )
 
 
@@ -57,9 +62,12 @@ def report(study: Study, plan: Plan) -> str:
 def _curve(plan: Plan) -> str:
     """The mean overlap against the number of samples, with the band that σ_q² allows."""
     target, q = plan._target, plan._q
-    marks = {"now": plan.n_samples} | ({"needed": plan.samples} if plan.samples < math.inf else {})
-    decades = range(1, max(4, math.ceil(math.log10(2 * max(marks.values())))) + 1)
-    sizes = np.unique(np.geomspace(8, 10 ** decades[-1], 30).round().astype(int))
+    marks = {"now": plan.n_samples, "best guess": plan.samples, "safe": plan.samples_interval[1]}
+    marks = {label: n for label, n in marks.items() if n < math.inf}
+    decades = range(1, max(4, math.ceil(math.log10(3 * max(marks.values())))) + 1)
+    sizes = np.unique(
+        np.geomspace(min(8, *marks.values()), 10 ** decades[-1], 30).round().astype(int)
+    )
     middle, low, high = (
         np.array([target.law(prior, n).mean() for n in sizes]) for prior in (q, *plan._extremes())
     )
@@ -72,12 +80,11 @@ def _curve(plan: Plan) -> str:
         chart.text(x[0], target.overlap, "target", "start", 6, -6),
         chart.line(x, middle, "main"),
     ]
-    for label, n in marks.items():
-        anchor, shift = ("start", 5) if n > min(marks.values()) or label == "now" else ("end", -5)
-        shapes.append(chart.line([math.log10(n)] * 2, [0, 1], "guide"))
-        shapes.append(
-            chart.text(math.log10(n), 1, label, anchor, shift, 14 + 18 * (label == "now"))
-        )
+    places = sorted((math.log10(n), label) for label, n in marks.items())
+    for row, (place, label) in enumerate(places):
+        level = 1 - 0.07 * row  # Each line stops below the labels to its left.
+        shapes.append(chart.line([place] * 2, [0, level], "guide"))
+        shapes.append(chart.text(place, level, label, "start", 5, 13))
     return chart.svg(
         shapes,
         {power: f"{10**power:,}" if power < 5 else f"1e{power}" for power in decades},

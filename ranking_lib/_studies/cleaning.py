@@ -58,7 +58,7 @@ def clean(X: Any, y: Any, notes: list[str]) -> tuple[Array, Array, pd.Index]:
     if len(labels) < 2:
         raise ValueError(f"X needs 2 features that vary and are not the outcome, not {len(labels)}")
 
-    if repeats := len(values) - len(np.unique(values[:, :5000], axis=0)):
+    if repeats := len(values) - len({row.tobytes() for row in values[:, :5000]}):
         notes.append(
             f"Found {count(repeats, 'sample')} identical to another. A sample counted twice "
             "makes noise look like signal: keep one per patient."
@@ -130,7 +130,7 @@ def _coded(y: pd.Series, notes: list[str]) -> Array:
             + (f"Not a number: {some(list(odd))}" if len(odd) else "Merge them, or keep two groups")
         )
     if len(labels) == 2:
-        notes.append(f"A positive score means higher in {labels.iloc[1]} than in {labels.iloc[0]}.")
+        notes.append("A positive score means higher in {1!r} than in {0!r}.".format(*labels))
     return np.where(text.isna(), np.nan, keys.isin(labels.index[1:]))
 
 

@@ -40,7 +40,7 @@ class Plan(Result):
         Of a permutation test for any signal, which counts as detected at 0.025 or less.
     samples, samples_interval
         The samples that the target needs, possibly infinite. `samples` takes the fitted model
-        as true and the features as independent, so it reaches the target less often than asked.
+        as true and the features as independent, so it may reach the target less often.
         **To be safe, plan for the upper end**, which allows for both.
     features : pandas.DataFrame
         The top k, best first: ``score`` (Fisher), ``correlation``, and ``stability``, the
@@ -71,6 +71,7 @@ class Plan(Result):
     _q: Prior
     _fits: dict[str, Prior]
     _scores: Array
+    _misfit: bool  # The Gaussian q fails its test.
 
     def model(self, n_samples: int) -> NoisyRanking:
         """The fitted noisy ranking, for a study of `n_samples` samples."""
@@ -215,9 +216,9 @@ def plan_study(
         _q=q,
         _fits=fits,
         _scores=scorer.scores,
+        _misfit=favoured == "empirical",
     )
-    notes = _signal_notes(plan, signal, widening)
-    notes += _fit_notes(plan, needs, favoured == "empirical", halves.std())
+    notes = _signal_notes(plan, signal, widening) + _fit_notes(plan, needs, halves.std())
     return replace(plan, notes=(*notes, *changes))
 
 
@@ -259,9 +260,12 @@ def _signal_notes(plan: Plan, signal: Signal, widening: float) -> list[str]:
     elif plan.samples < math.inf:
         notes.append(
             f"The {plan.samples:,} samples are a best guess. The signal is uncertain, so they "
-            "reach the target less often than you asked. "
+            "may reach the target less often than you asked. "
             + (f"To be safe, plan for {most:,}." if most < math.inf else "No number is safe.")
+            + (" Below 30 samples the model is rough." if plan.samples < 30 else "")
         )
+    else:
+        notes.append("There is signal, but no number of samples meets so strict a target.")
     if widening > 1.3 and signal.detected:
         chance = plan._target.law(plan._q, int(plan.samples), widening)
         notes.append(
@@ -272,10 +276,10 @@ def _signal_notes(plan: Plan, signal: Signal, widening: float) -> list[str]:
     return notes
 
 
-def _fit_notes(plan: Plan, needs: dict[str, float], misfit: bool, halves_sd: float) -> list[str]:
+def _fit_notes(plan: Plan, needs: dict[str, float], halves_sd: float) -> list[str]:
     """Where the data disagree with the model."""
     notes = []
-    if misfit:
+    if plan._misfit and plan.sigma_q2 > 0:
         advice = " Set prior to empirical." if plan.options["prior"] == "gaussian" else ""
         notes.append(
             "The Gaussian q (a bell curve of true scores) does not fit the best scores. It needs "

@@ -20,6 +20,7 @@ def fisher(correlations: Array) -> Array:
 def standard(values: Array) -> Array:
     """Each column moved to mean 0 and scaled to variance 1. A constant one becomes 0."""
     centred = values - values.mean(axis=0)
+    centred /= np.maximum(centred.max(axis=0), 1e-300)  # So that no square overflows.
     sd = np.sqrt(np.einsum("i...,i...->...", centred, centred) / len(values))
     return np.divide(centred, sd, out=centred, where=sd > 0)
 

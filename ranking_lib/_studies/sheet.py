@@ -120,7 +120,7 @@ def parse(rows: Iterator[Row], name: str, notes: list[str]) -> Table:
     margin = min(len(cells) - _used(cells[::-1]) for _, cells in [(0, header), *start])
     width = len(header)
     leading: list[list[str]] = []
-    values, text = [], {}
+    values, text = list[Array](), {}
     for line, cells in itertools.chain(start, rows):
         if len(cells) != width and _filled(cells) == 1 and width > 2:
             notes.append(f"Skipped line {line} of {name}, which has a single cell.")
@@ -202,7 +202,11 @@ def _numbers(cells: list[str], mark: str | None) -> tuple[Array, dict[int, str]]
     line = "\0".join(cells).replace("_", " _").replace("\N{MINUS SIGN}", "-")
     plain = (line.translate(_SWAP) if mark == "," else line).split("\0")
     row, words = list[float](), {}
-    for cell, digits in zip(cells, plain, strict=True):
+    try:  # Past a name and a description, most rows hold nothing but plain numbers.
+        plain, rest = plain[:2], np.array(plain[2:], float)
+    except ValueError:
+        rest = np.empty(0)
+    for cell, digits in zip(cells, plain, strict=False):
         try:
             row.append(float(digits))
         except ValueError:
@@ -213,4 +217,4 @@ def _numbers(cells: list[str], mark: str | None) -> tuple[Array, dict[int, str]]
             if cell.strip().casefold() not in MISSING:
                 words[len(row)] = cell.strip()
             row.append(math.nan)
-    return np.array(row), words
+    return np.concatenate([row, rest]), words

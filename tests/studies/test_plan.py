@@ -123,6 +123,17 @@ def test_the_mixture_keeps_the_tail_of_a_gaussian_q():
     assert np.median(tails) == pytest.approx(2 * stats.norm.sf(2.5), rel=0.3)
 
 
+def test_the_units_do_not_matter(plan):
+    for values in (X * 1e200, X * 1e-200, X + 1e6):
+        assert rl.plan_study(values, Y, 30, rng=0).sigma_q2 == pytest.approx(plan.sigma_q2)
+
+
+def test_a_target_out_of_reach_is_not_blamed_on_the_signal():
+    plan = rl.plan_study(X, Y, 10, overlap=0.9999, probability=0.999, rng=0)
+    assert plan.samples == math.inf
+    assert noted(plan, "so strict a target")
+
+
 def test_the_same_seed_gives_the_same_plan(plan):
     assert repr(rl.plan_study(X, Y, 30, rng=0)) == repr(plan)
 
