@@ -118,9 +118,11 @@ def _fit(z: Array, edges: Array, candidates: Array, dispersion: float) -> tuple[
     gain = ratio - 1
     # The log likelihood is concave in the relevant fraction, so bisect on the sign of its slope.
     log_odds = np.zeros((len(z), len(candidates), 1))
+    with np.errstate(divide="ignore"):
+        inverse, terms = 1 / gain, np.empty((len(z), *gain.shape))
     for step in 8 / 2 ** np.arange(14):
-        slope = (gain / (1 + special.expit(log_odds) * gain)) @ histograms[:, :, None]
-        log_odds += step * np.sign(slope)
+        np.reciprocal(np.add(special.expit(log_odds), inverse, out=terms), out=terms)
+        log_odds += step * np.sign(terms @ histograms[:, :, None])
     fraction = special.expit(log_odds)
     mixture = 1 + fraction * gain
     counts = (fraction * ratio / mixture) @ histograms[:, :, None]
@@ -137,6 +139,8 @@ def _dispersion(null: Array) -> float:
 
 def _best_first(scores: Array, random: np.random.Generator) -> Array:
     """The order of each row, highest first, with ties broken at random."""
-    shuffle = random.permuted(np.indices(scores.shape)[1], axis=1)
-    order = np.argsort(-np.take_along_axis(scores, shuffle, axis=1), axis=1)
-    return np.take_along_axis(shuffle, order, axis=1)
+    keys = np.negative(scores, order="C")
+    order, ranked = np.argsort(keys), np.sort(keys)
+    tied = np.any(ranked[:, 1:] == ranked[:, :-1], axis=1)
+    order[tied] = np.lexsort((random.random(keys[tied].shape), keys[tied]))
+    return order

@@ -32,6 +32,7 @@ class RelevantFeatures(Result):
         Of the permutation test that no feature is relevant.
     is_lower_bound : bool
         Effects too weak to count are present or, with no evidence of signal, cannot be excluded.
+        The count then has its own error, and the lower end of `interval` is the safe claim.
     curve : FittedCurve
         The intersection curve, ``measured`` and ``fitted``, and the ``count`` that it suggests.
     ranking, features : numpy.ndarray or pandas.Index
@@ -82,8 +83,9 @@ def estimate_relevant(
     """Test whether any feature is relevant, count those that are, and rank them all.
 
     Both rankers run on the true labels and on permuted ones. The count comes from a mixture
-    fitted to the scores of the ranker with the stronger evidence. The ranking averages the two
-    rankers' ranks, weighted by their evidence. Constant features come last.
+    fitted to the scores of the ranker with the stronger evidence, so it leaves out features that
+    only the other can see. The ranking is by the harmonic mean of the two ranks, weighted by the
+    evidence. Constant features come last.
 
     Parameters
     ----------
@@ -95,6 +97,7 @@ def estimate_relevant(
         Each is ``(X, y) -> one score per feature``. Higher is better, on any scale.
     permutations : int
         At least 19. Permutations times features, or times samples, may be at most 20,000,000.
+        With many fewer than 200 the count is a few per cent too low.
     significance : float
         The chance of a count above 0 when no feature is relevant. 1 turns the test off.
     rng : int or numpy.random.Generator, optional
@@ -129,7 +132,8 @@ def estimate_relevant(
     if significance < 1 / len(splits):
         warnings.warn(
             f"the permutations split the samples in only {len(splits)} different ways, so the "
-            f"p-value cannot fall below {1 / len(splits):.3g}; no signal can be shown",
+            f"p-value cannot fall below {1 / len(splits):.3g}; showing a signal takes more "
+            "samples or more permutations",
             stacklevel=2,
         )
     _warn_if_upside_down(permuted, np.asarray(anova(X, y)))
@@ -146,8 +150,9 @@ def estimate_relevant(
         weights = np.ones(2)
         found, curve = counting.Count(0, (0, d), True), FittedCurve(measured, null, 0, 0, 0, 0)
 
-    ranks = stats.rankdata([first[0], second[0]], axis=1)
-    ranking = np.lexsort((-(np.maximum(weights, 1e-9) ** 2) @ ranks, ~varies))
+    # Unlike a mean rank, this keeps a feature that only one of the rankers can see.
+    ranks = stats.rankdata([-first[0], -second[0]], axis=1)
+    ranking = np.lexsort((-(np.maximum(weights, 1e-9) ** 2) @ (1 / ranks), ~varies))
     return RelevantFeatures(
         found.value,
         (found.interval[0], d) if found.too_weak else found.interval,

@@ -92,5 +92,5 @@ def fit_curve(measured: Array, null: Array) -> FittedCurve:
         return optimize.least_squares(errors, start, bounds=bounds, x_scale=steps, ftol=1e-4)
 
     p, *shape = map(float, min(map(polished, (2, 5)), key=lambda fit: fit.cost).x)
-    fitted = corrected_curve(null, np.arange(1, d + 1), p, *shape)
+    fitted = corrected_curve(null, np.arange(1, d + 1), round(p), *shape)
     return FittedCurve(measured, fitted, round(p), *shape)

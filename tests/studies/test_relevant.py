@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -82,6 +84,17 @@ def test_p_values_passed_as_scores_are_noticed():
     rankers = (rl.relief, lambda X, y: stats.f.sf(rl.anova(X, y), 1, 18))
     with pytest.warns(UserWarning, match=r"rankers\[1\].*negate p-values"):
         rl.estimate_relevant(X, y, rankers=rankers, permutations=19, rng=0)
+
+
+def test_features_that_only_one_ranker_sees_are_kept():
+    def blind(X, y, to):
+        X[:, to] = 0
+        return rl.anova(X, y)
+
+    rankers = [partial(blind, to=half) for half in np.split(relevant, 2)]
+    found = rl.estimate_relevant(X, y, rankers=rankers, permutations=50, rng=0)
+    # Noise that both rank from 31st to 60th ties with a feature that only one ranks 30th.
+    assert np.isin(relevant, found.ranking[:100]).all()
 
 
 def test_only_the_order_of_scores_matters():
