@@ -1,11 +1,13 @@
 """ReliefF and permuted ANOVA beside their peers. Run ``python -m benchmarks.rankers``.
 
-Each case is a pair of calls, ours and the peer's, that must give the same scores.
+Each case is a pair of calls, ours and the peer's, that must give the same scores. It exits with
+1 if a target is missed.
 """
 
 import importlib.util
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from sklearn.feature_selection import f_classif
@@ -16,6 +18,7 @@ from ranking_lib._basics.rankers import stacked
 from ranking_lib._basics.validation import Array
 
 Call = Callable[[], Array]
+Row = tuple[str, str, float, float, int | None]  # work, peer, our seconds, its seconds, target
 
 
 def relief_and_skrebate(n_samples: int, n_features: int) -> tuple[Call, Call]:
@@ -55,26 +58,36 @@ def fastest(call: Call) -> tuple[float, Array]:
     return min(times), result
 
 
-def main() -> None:
-    cases = [
+def rows() -> Iterator[Row]:
+    """Time each case, and raise if the scores differ. fast-select is timed if it is installed."""
+    cases: list[tuple[str, str, int | None, tuple[Call, Call]]] = [
         ("relief, 20 × 1,000", "skrebate", 300, relief_and_skrebate(20, 1000)),
         ("relief, 200 × 5,000", "skrebate", 100, relief_and_skrebate(200, 5000)),
-        ("200 permutations of ANOVA", "f_classif", 40, permuted_anova_and_f_classif()),
+        ("200 permutations of ANOVA, 200 × 5,000", "f_classif", 40, permuted_anova_and_f_classif()),
     ]
     if importlib.util.find_spec("fast_select"):
         cases += [
-            (f"relief, {n} × {d:,}", "fast-select", 0, relief_and_fast_select(n, d))
+            (f"relief, {n} × {d:,}", "fast-select", None, relief_and_fast_select(n, d))
             for n, d in [(20, 1000), (200, 5000)]
         ]
     for work, peer, target, calls in cases:
         (ours, scores), (theirs, expected) = map(fastest, calls)
         tolerance = 1e-5 if expected.dtype == np.float32 else 1e-9
         np.testing.assert_allclose(scores, expected, rtol=0, atol=tolerance)
+        yield work, peer, ours, theirs, target
+
+
+def main() -> int:
+    missed = False
+    for work, peer, ours, theirs, target in rows():
+        miss = target is not None and theirs / ours < target
+        missed |= miss
         print(
-            f"{work}: {ours * 1e3:.2f} ms, {peer} {theirs * 1e3:.2f} ms, "
-            f"ratio {theirs / ours:.1f}" + (f" (target {target})" if target else "")
+            f"{work}: {ours * 1e3:.2f} ms, {peer} {theirs * 1e3:.2f} ms, ratio {theirs / ours:.1f}"
+            f"{f' (target {target})' if target else ''}{'   MISSED' if miss else ''}"
         )
+    return int(missed)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
