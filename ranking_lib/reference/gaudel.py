@@ -84,3 +84,17 @@ def both_above(t: float, rho: float) -> Any:
     return mp.quad(
         lambda u: mp.npdf(u) * mp.ncdf((rho * u - t) / spread), [t, t + 1, t + 4, mp.inf]
     )
+
+
+@mp.workdps(30)
+def corrected(d: int, p: int, n: int, shift: float, rho: float, habit: Callable[[Any], Any]) -> Any:
+    """The book's corrected mean intersection.
+
+    An irrelevant feature is in one list with chance u, and in both with chance habit(u).
+    """
+
+    def surplus(t: Any) -> Any:
+        return (d - p) * mp.ncdf(-t) + p * mp.ncdf(shift - t) - n
+
+    t = mp.findroot(surplus, (-8, shift + 8), solver="bisect")
+    return p * both_above(t - shift, rho) + (d - p) * habit(mp.ncdf(-t))

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy import optimize, stats
 
 from ranking_lib._theory.corrected import corrected_curve, fit_curve
 from ranking_lib.reference import gaudel
@@ -11,8 +10,7 @@ INDEPENDENT = LENGTHS**2 / 1000
 
 @pytest.mark.parametrize("n", [1, 100, 200, 600])
 def test_the_curve_matches_the_bivariate_integral(n):
-    t = optimize.brentq(lambda t: 800 * stats.norm.sf(t) + 200 * stats.norm.sf(t - 3) - n, -9, 9)
-    expected = 800 * gaudel.both_above(t, 0) + 200 * gaudel.both_above(t - 3, 0.8)
+    expected = gaudel.corrected(1000, 200, n, 3, 0.8, lambda u: u**2)
     found = corrected_curve(INDEPENDENT, np.array([n]), 200, 3, 0.8, 0)
     # The null curve is known only at whole lengths, and is taken as straight between them.
     assert found[0] == pytest.approx(float(expected), abs=0.25 / 1000)
