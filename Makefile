@@ -24,7 +24,7 @@ notebooks: book
 	@$(BIN)/python -m tools.build notebooks
 
 lab: $(READY)
-	$(BIN)/python -m jupyterlab notebooks
+	$(BIN)/python -m jupyterlab --allow-root notebooks
 
 serve: $(READY)
 	@test -f _build/html/index.html || $(MAKE) book

@@ -38,7 +38,8 @@ def url(request, root, tmp_path):
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org"]
     for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Snapshot"]):
         run(*git, *step, cwd=source)
-    return f"git+{source.as_uri()}"
+    # Older versions of pip refuse a named requirement whose URL has no host.
+    return f"git+{source.as_uri()}".replace("file://", "file://localhost")
 
 
 @pytest.fixture
