@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import ranking_lib as rl
+from ranking_lib._studies import counting
 
 X, y, relevant = rl.make_experiment(n_features=400, n_relevant=60, rng=0)
 
@@ -46,6 +47,15 @@ def test_p_values_are_uniform_without_signal(block):
         pvalues.append(found.pvalue)
     assert stats.chisquare(np.histogram(pvalues, np.linspace(0.01, 1.01, 6))[0]).pvalue > 0.001
     assert np.sum(np.array(pvalues) <= 0.05) <= stats.binom.ppf(0.999, 100, 0.05)
+
+
+def test_the_statistic_treats_the_true_labels_like_any_others():
+    random = np.random.default_rng(0)
+    scores, order = random.exponential(size=(30, 70)), random.permutation(30)
+    plain, moved = (
+        counting.evidence(counting.calibrate(rows, random).z) for rows in (scores, scores[order])
+    )
+    np.testing.assert_allclose(moved, plain[order])
 
 
 def test_no_evidence_gives_no_features():
