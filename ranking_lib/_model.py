@@ -45,7 +45,7 @@ class NoisyRanking(Result):
         The standard deviation of Gaussian noise, the distribution of the noise, or one positive
         standard deviation for each element of `scores`. Two Series are matched by label.
     n_objects : int, optional
-        N. It is needed with a distribution.
+        The number of objects, N, which is needed with a distribution.
     redraw : bool, optional
         Whether each repeat has new true scores. By default, yes for a distribution and no for
         an array. A redrawn array is sampled with replacement. With a distribution that is not

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -57,12 +58,13 @@ def table(data: Any, formats: str | Mapping[Any, str] = ".3g") -> Shown:
         *([re.sub(r"([\\`*_{}\[\]<>|$&~])", r"\\\1", c) for c in row] for row in cells.to_numpy()),
     ]
     markdown = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    markdown = markdown.replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}")
     return Shown(cells.to_string(index=False), markdown)
 
 
 def source(*functions: Callable[..., Any]) -> Shown:
     """Show the real source code of some functions."""
-    text = "\n\n".join(inspect.getsource(function) for function in functions)
+    text = "\n\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
     return Shown(text, f"```python\n{text}```")
 
 

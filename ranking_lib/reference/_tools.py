@@ -42,6 +42,6 @@ def orthant(rho: Real) -> Callable[[Real, Real], Real]:
 
 
 @cache
-@mp.workdps(40)
+@mp.workdps(50)
 def _legendre(order: int) -> list[tuple[Real, Real]]:
     return list(zip(*mp.gauss_quadrature(order, "legendre"), strict=True))

@@ -12,7 +12,7 @@ import mpmath as mp
 from mpmath import exp, ncdf, npdf, sqrt
 
 from ._tools import Real, gauss_rule, orthant, split
-from .zuk import Density, P
+from .zuk import Density, P, mean_agreement
 
 # ---- Other distributions
 
@@ -117,7 +117,7 @@ def overlap_moments(
     ]
 
     def integral(term: Callable[[Real, Real, Real], Real]) -> Real:
-        """Of q times a function of: the chance to pass, its density, and being in the true top."""
+        """Of q times a function of the chance to pass, its density, and being top."""
         return mp.fsum(
             w * term(A, p, int((abs(r) if absolute else r) > r_alpha)) for w, A, p, r in rows
         )
@@ -165,7 +165,7 @@ def exact_law(r: Sequence[Real], sigma: Real, K: int) -> list[Real]:
         return law
 
     at_least = [mp.mpf(1)] + [mp.mpf(0)] * (K + 1)
-    low, high = r[K - 1] - 10 * sigma, r[0] + 10 * sigma
+    low, high = r[K - 1] - 12 * sigma, r[0] + 12 * sigma
     for x, dx in gauss_rule(mp.linspace(low, high, int((high - low) / sigma / 1.5) + 2)):
         rest = counts(r[K:], x)
         for i in range(K):
@@ -203,3 +203,37 @@ def inclusion(r: Sequence[Real], sigmas: Sequence[Real], K: int, i: int) -> Real
     steps = [r_j + s * t for r_j, s in zip(r, sigmas, strict=True) for t in (-5, 0, 5)]
     breaks = split([r[i] - 12 * sigmas[i], r[i] + 12 * sigmas[i]], steps)
     return mp.fsum(integrand(x) * dx for x, dx in gauss_rule(breaks))
+
+
+# ---- Limits
+
+
+@mp.workdps(45)
+def gaussian_means(t: Real, alpha: Real, absolute: bool) -> tuple[Real, Real]:
+    """μ_τ and f_0 for Gaussian scores with σ_q/σ = t, as single integrals in standard units."""
+    t, alpha = mp.mpf(t), mp.mpf(alpha)
+    signs = (1, -1) if absolute else (1,)
+    z = sqrt(2) * mp.erfinv(1 - 2 * alpha / len(signs))
+    x = z * mp.hypot(1, t)  # the threshold, in units of σ
+    steps = split([0, 2, 5, 9, 15], [4 / t, 15 / t])
+
+    def integral(integrand: Callable[[Real], Real]) -> Real:
+        return mp.fsum(integrand(u) * du for u, du in gauss_rule(steps, 36))
+
+    mu = 2 * integral(lambda u: npdf(u) * ncdf(t * u))
+    shared = integral(lambda u: npdf(z + u) * sum(ncdf(s * t * (z + u) - x) for s in signs))
+    return mu**2 + (1 - mu) ** 2 if absolute else mu, len(signs) * shared / alpha
+
+
+# ---- Other measures
+
+
+@mp.workdps(15)
+def mean_spearman(q: Density, Q: Callable[[Real], Real], sigma: Real, N: int) -> Real:
+    """The mean of Spearman's correlation for redrawn scores. `Q` is the integral of `q`."""
+    nodes = [(r, q(r) * dr) for r, dr in gauss_rule(q.breaks)]
+    kappa = mp.fsum(
+        (2 * Q(r_i) - 1) * w_i * mp.fsum(mp.erf((r_i - r_l) / (2 * sigma)) * w for r_l, w in nodes)
+        for r_i, w_i in nodes
+    )
+    return 3 * (2 * mean_agreement(q, sigma) - 1 + (N - 2) * kappa) / (N + 1)
