@@ -1,5 +1,6 @@
 """What a distribution of true scores predicts for a top list, at any number of samples."""
 
+import itertools
 import math
 from dataclasses import dataclass
 
@@ -41,18 +42,23 @@ class Target:
         law = self.model(q, n).overlap(self.k)
         return GaussianLaw(law.name, law.mean(), widening * law.std())
 
-    def samples(self, q: Prior, widening: float = 1) -> float:
-        return smallest_sample(
-            lambda n: self.law(q, n, widening).at_least(self.overlap) >= self.probability
-        )
+    def samples(self, q: Prior, widening: float = 1, near: float = math.inf) -> float:
+        """The fewest that meet the target. A guess, `near`, only shortens the search."""
+
+        def reaches(n: int) -> bool:
+            return bool(self.law(q, n, widening).at_least(self.overlap) >= self.probability)
+
+        return smallest_sample(reaches, near, 1.02) if near < 1e9 else smallest_sample(reaches)
 
     def samples_interval(
-        self, q: Prior, variances: tuple[float, float], widening: float
+        self, q: Prior, samples: float, variances: tuple[float, float], widening: float
     ) -> tuple[float, float]:
-        """The samples needed at the two ends of σ_q², the larger with correlated noise too."""
+        """The `samples` of `q` at the two ends of σ_q², the larger with correlated noise too."""
         most, least = (
-            self.samples(q.with_variance(variance), times) if variance > 0 else math.inf
-            for variance, times in zip(variances, (widening, 1), strict=True)
+            self.samples(q.with_variance(end), times, 3 + (samples - 3) * q.variance / end)
+            if end > 0
+            else math.inf
+            for end, times in zip(variances, (widening, 1), strict=True)
         )
         return least, most
 
@@ -60,7 +66,7 @@ class Target:
         return np.abs(scores) if self.absolute else scores
 
     def listed(self, scores: Array) -> Array:
-        return membership(self.ranked(scores), self.k)
+        return membership(self.ranked(scores).astype(np.float32), self.k)
 
     def shared(self, a: Array, b: Array) -> float:
         return float(self.listed(a) @ self.listed(b)) / self.k
@@ -75,11 +81,11 @@ class Target:
             return 1.0
         truth = np.empty(self.n_features)
         truth[np.argsort(scorer.scores)] = np.sort(q.distribution().sample(len(truth), rng=rng))
-        lists = (truth + fisher_noise(int(n)) * noise for noise in scorer.noise(2 * REPEATS, rng))
-        overlaps = [
-            self.shared(a, b if self.against == "replicate" else truth)
-            for a, b in zip(lists, lists, strict=True)
-        ]
+        replicate = self.against == "replicate"
+        noises = scorer.noise(REPEATS * (1 + replicate), rng)
+        lists = (self.listed(truth + fisher_noise(int(n)) * noise) for noise in noises)
+        others = lists if replicate else itertools.repeat(self.listed(truth))
+        overlaps = [a @ b / self.k for a, b in zip(lists, others, strict=False)]
         return max(1.0, float(np.std(overlaps)) / independent)
 
     def gaussian_fits(self, scorer: Scorer, variance: float, rng: np.random.Generator) -> bool:

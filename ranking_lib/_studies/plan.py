@@ -195,9 +195,9 @@ def plan_study(
     }
     q, samples = fits[used], needs[used]
     widening = target.widening(q, samples, scorer, rng)
-    ends = [samples]
+    ends = [samples, needs[favoured]]
     for name in {used, favoured}:
-        ends += [needs[name], *target.samples_interval(fits[name], signal.interval, widening)]
+        ends += target.samples_interval(fits[name], needs[name], signal.interval, widening)
     halves = replace(target, against="replicate").law(q, scorer.n // 2)
     plan = Plan(
         sigma_q2=signal.variance,

@@ -42,12 +42,15 @@ class Prior:
         used = weights > 1e-3 / len(scores)
         return cls(weights[used] / weights[used].sum(), (offsets * sds)[used], sds[used])
 
+    @property
+    def variance(self) -> float:
+        return float(self.weights @ ((self.means - self.weights @ self.means) ** 2 + self.sds**2))
+
     def with_variance(self, variance: float) -> "Prior":
         """The same shape, stretched or shrunk."""
         if variance <= 0:
             return Prior.gaussian(0)
-        own = self.weights @ ((self.means - self.weights @ self.means) ** 2 + self.sds**2)
-        factor = math.sqrt(variance / own)
+        factor = math.sqrt(variance / self.variance)
         return Prior(self.weights, factor * self.means, factor * self.sds)
 
     def distribution(self, noise: float = 0) -> Any:

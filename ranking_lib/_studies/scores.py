@@ -41,10 +41,10 @@ class Scorer:
         """The scores with the outcome shuffled, so that no feature carries signal."""
         outcomes = rng.permuted(np.tile(self.y, (repeats, 1)), axis=1)
         for batch in _batches(outcomes, "permutations"):
-            yield from fisher(batch @ self.X / self.n)
+            yield from fisher((batch / self.n @ self.X).astype(np.float32))  # Twice as quick.
 
     def halves(self, repeats: int, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-        """The scores in two disjoint halves of the samples, which share the outcomes evenly."""
+        """The correlations in two disjoint halves of the samples, which share the outcomes evenly."""
         weights = np.zeros((repeats, 2, self.n))
         for split in weights:
             kept = rng.permutation(self.n)[self.n % 2 :]
@@ -54,7 +54,7 @@ class Scorer:
         return zip(scores, scores, strict=True)
 
     def bootstrap(self, repeats: int, rng: np.random.Generator) -> Iterator[Array]:
-        """The scores in samples drawn with replacement."""
+        """The correlations in samples drawn with replacement."""
         counts = rng.multinomial(self.n, np.full(self.n, 1 / self.n), repeats)
         return self._weighted(counts.astype(float), "bootstrap")
 
@@ -79,13 +79,13 @@ class Scorer:
             y = self.y - (batch @ self.y)[:, None]
             variance_x = batch @ self.squares - (batch @ self.X) ** 2
             variance_y = np.sum(batch * y * y, axis=1)
-            yield from map(_scores, (batch * y) @ self.X, variance_x, variance_y)
+            yield from map(_correlations, (batch * y) @ self.X, variance_x, variance_y)
 
 
-def _scores(covariance: Array, variance_x: Array, variance_y: float) -> Array:
+def _correlations(covariance: Array, variance_x: Array, variance_y: float) -> Array:
     """A feature that a resample has made constant scores 0."""
     product = variance_x * variance_y
-    return fisher(covariance / np.sqrt(np.where(product > 1e-10, product, np.inf)))
+    return covariance / np.sqrt(np.where(product > 1e-10, product, np.inf))
 
 
 def _batches(rows: Array, task: str) -> Iterator[Array]:

@@ -10,6 +10,7 @@ from .samples import fisher_noise
 from .scores import Scorer, standard
 
 PERMUTATIONS = 999
+_TIE = 1 + 1e-5  # A shuffle that restores the outcome must not lose to it by rounding.
 _TAIL = 25  # Of 1,000 outcomes, the real one included: each tail of a 95% interval.
 
 
@@ -39,12 +40,13 @@ def measure_signal(scorer: Scorer, rng: np.random.Generator) -> Signal:
     scores = scorer.scores
     observed = float(scores.var())
     patterns = np.stack([standard(scores), scorer.main_direction()]) / len(scores)
+    patterns = patterns.astype(np.float32)
     shuffles = [
         (noise.var(), np.abs(noise).max(), *(patterns @ noise))
         for noise in scorer.permuted(PERMUTATIONS, rng)
     ]
-    variances, largest, *covariances = np.array(shuffles).T
-    excess = observed - variances
+    variances, largest, *covariances = np.array(shuffles, float).T
+    excess = observed - variances * _TIE
     # Scores scale with the spread of the outcome, which varies from one study to the next.
     wobble = np.exp(rng.normal(0, np.std(scorer.y**2) / math.sqrt(scorer.n), PERMUTATIONS))
     along_scores, along_noise = (_explained(excess, c) * wobble for c in covariances)
@@ -55,7 +57,7 @@ def measure_signal(scorer: Scorer, rng: np.random.Generator) -> Signal:
         variance,
         (float(min(low, variance)), float(max(high, variance))),
         (1 + int(np.sum(excess <= 0))) / (PERMUTATIONS + 1),
-        int(np.sum(np.abs(scores) > np.sort(largest)[-_TAIL])),
+        int(np.sum(np.abs(scores) > np.sort(largest)[-_TAIL] * _TIE)),
     )
 
 

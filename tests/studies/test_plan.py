@@ -76,7 +76,7 @@ def test_options_reach_the_model_and_are_printed(options):
 def test_resamples_match_plain_correlations():
     scorer = Scorer(standard(X), standard(Y))
     rows = np.repeat(range(120), np.random.default_rng(3).multinomial(120, [1 / 120] * 120))
-    expected = np.arctanh(stats.pearsonr(X[rows], Y[rows, None]).statistic)
+    expected = stats.pearsonr(X[rows], Y[rows, None]).statistic
     np.testing.assert_allclose(next(scorer.bootstrap(1, np.random.default_rng(3))), expected)
     noise = np.array(list(scorer.noise(400, np.random.default_rng(3))))
     assert noise.var() == pytest.approx(1, abs=0.02)
@@ -132,6 +132,14 @@ def test_a_target_out_of_reach_is_not_blamed_on_the_signal():
     plan = rl.plan_study(X, Y, 10, overlap=0.9999, probability=0.999, rng=0)
     assert plan.samples == math.inf
     assert noted(plan, "so strict a target")
+
+
+def test_eight_samples_cannot_beat_their_own_shuffles():
+    """Of 70 ways to label four and four, 2 give the real groups."""
+    y = np.arange(8) % 2
+    for seed in range(3):
+        plan = rl.plan_study(X[:8] + np.outer(y, 50 * TRUTH) + seed, y, 30, rng=seed)
+        assert stats.binomtest(round(1000 * plan.pvalue) - 1, 999, 2 / 70).pvalue > 0.001
 
 
 def test_the_same_seed_gives_the_same_plan(plan):
