@@ -1,12 +1,6 @@
-"""ReliefF and permuted ANOVA beside their peers. Run ``python -m benchmarks.rankers``.
-
-Each case is a pair of calls, ours and the peer's, that must give the same scores. It exits with
-1 if a target is missed.
-"""
+"""ReliefF and permuted ANOVA beside their peers. fast-select is timed if it is installed."""
 
 import importlib.util
-import sys
-import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -17,8 +11,9 @@ import ranking_lib as rl
 from ranking_lib._basics.rankers import stacked
 from ranking_lib._basics.validation import Array
 
+from .timing import Case
+
 Call = Callable[[], Array]
-Row = tuple[str, str, float, float, int | None]  # work, peer, our seconds, its seconds, target
 
 
 def relief_and_skrebate(n_samples: int, n_features: int) -> tuple[Call, Call]:
@@ -48,46 +43,16 @@ def permuted_anova_and_f_classif() -> tuple[Call, Call]:
     )
 
 
-def fastest(call: Call) -> tuple[float, Array]:
-    """The shortest of the runs that fit in a second, and the result."""
-    times: list[float] = []
-    while sum(times) < 1:
-        start = time.perf_counter()
-        result = call()
-        times.append(time.perf_counter() - start)
-    return min(times), result
+def same_scores(found: Array, wanted: Array) -> None:
+    tolerance = 1e-5 if wanted.dtype == np.float32 else 1e-9
+    np.testing.assert_allclose(found, wanted, rtol=0, atol=tolerance)
 
 
-def rows() -> Iterator[Row]:
-    """Time each case, and raise if the scores differ. fast-select is timed if it is installed."""
-    cases: list[tuple[str, str, int | None, tuple[Call, Call]]] = [
-        ("relief, 20 × 1,000", "skrebate", 300, relief_and_skrebate(20, 1000)),
-        ("relief, 200 × 5,000", "skrebate", 100, relief_and_skrebate(200, 5000)),
-        ("200 permutations of ANOVA, 200 × 5,000", "f_classif", 40, permuted_anova_and_f_classif()),
-    ]
-    if importlib.util.find_spec("fast_select"):
-        cases += [
-            (f"relief, {n} × {d:,}", "fast-select", None, relief_and_fast_select(n, d))
-            for n, d in [(20, 1000), (200, 5000)]
-        ]
-    for work, peer, target, calls in cases:
-        (ours, scores), (theirs, expected) = map(fastest, calls)
-        tolerance = 1e-5 if expected.dtype == np.float32 else 1e-9
-        np.testing.assert_allclose(scores, expected, rtol=0, atol=tolerance)
-        yield work, peer, ours, theirs, target
-
-
-def main() -> int:
-    missed = False
-    for work, peer, ours, theirs, target in rows():
-        miss = target is not None and theirs / ours < target
-        missed |= miss
-        print(
-            f"{work}: {ours * 1e3:.2f} ms, {peer} {theirs * 1e3:.2f} ms, ratio {theirs / ours:.1f}"
-            f"{f' (target {target})' if target else ''}{'   MISSED' if miss else ''}"
-        )
-    return int(missed)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def cases() -> Iterator[Case]:
+    for n, d, target in [(20, 1000, 300), (200, 5000, 100)]:
+        work = f"relief, {n} × {d:,}"
+        yield Case(work, "skrebate", target, *relief_and_skrebate(n, d), same_scores)
+        if importlib.util.find_spec("fast_select"):
+            yield Case(work, "fast-select", None, *relief_and_fast_select(n, d), same_scores)
+    work = "200 permutations of ANOVA, 200 × 5,000"
+    yield Case(work, "f_classif", 40, *permuted_anova_and_f_classif(), same_scores)
