@@ -141,6 +141,7 @@ def coverage() -> bool:
 
 
 def shapes() -> bool:
+    """Only σ_q² has a target here. The uniform q is included to show where the plan fails."""
     rows = {
         f"{shape} q, {prior} prior": trial(Setting(shape), prior, PILOTS // 2)
         for shape in ("Gaussian", "Laplace", "sparse", "uniform")

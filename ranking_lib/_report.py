@@ -30,6 +30,8 @@ def answer(plan: Plan) -> str:
         where = "the list of a second study of the same size"
     safe = f"To be safe, plan for {most:,}." if most < math.inf else "No number is safe."
     best = f"about {plan.samples:,}" if plan.samples < math.inf else "endless"
+    if plan._bunched and most < math.inf:
+        safe = f"The best features may be nearly tied, and then even {most:,} would be far too few."
     if plan._misfit and plan.options["prior"] == "gaussian":
         safe += " But the default model fits these data badly: run again with --prior empirical."
     return (
@@ -62,9 +64,13 @@ def report(study: Study, plan: Plan) -> str:
 def _curve(plan: Plan) -> str:
     """The mean overlap against the number of samples, with the band that σ_q² allows."""
     target, q = plan._target, plan._q
-    marks = {"now": plan.n_samples, "best guess": plan.samples, "safe": plan.samples_interval[1]}
+    marks = {
+        "now": plan.n_samples,
+        "best guess": plan.samples,
+        "upper end": plan.samples_interval[1],
+    }
     marks = {label: n for label, n in marks.items() if n < math.inf}
-    decades = range(1, max(4, math.ceil(math.log10(3 * max(marks.values())))) + 1)
+    decades = range(1, max(4, math.ceil(math.log10(4 * max(marks.values())))) + 1)
     sizes = np.unique(
         np.geomspace(min(8, *marks.values()), 10 ** decades[-1], 30).round().astype(int)
     )

@@ -72,6 +72,7 @@ class Plan(Result):
     _fits: dict[str, Prior]
     _scores: Array
     _misfit: bool  # The Gaussian q fails its test.
+    _bunched: bool  # And it does so because the best scores lie too close together.
 
     def model(self, n_samples: int) -> NoisyRanking:
         """The fitted noisy ranking, for a study of `n_samples` samples."""
@@ -217,6 +218,7 @@ def plan_study(
         _fits=fits,
         _scores=scorer.scores,
         _misfit=favoured == "empirical",
+        _bunched=needs[favoured] > needs["gaussian"],
     )
     notes = _signal_notes(plan, signal, widening) + _fit_notes(plan, needs, halves.std())
     return replace(plan, notes=(*notes, *changes))
@@ -258,10 +260,11 @@ def _signal_notes(plan: Plan, signal: Signal, widening: float) -> list[str]:
             "together, which hides it from σ_q². Normalise each sample first."
         )
     elif plan.samples < math.inf:
+        advice = "Plan for at least" if plan._bunched else "To be safe, plan for"
         notes.append(
             f"The {plan.samples:,} samples are a best guess. The signal is uncertain, so they "
             "may reach the target less often than you asked. "
-            + (f"To be safe, plan for {most:,}." if most < math.inf else "No number is safe.")
+            + (f"{advice} {most:,}." if most < math.inf else "No number is safe.")
             + (" Below 30 samples the model is rough." if plan.samples < 30 else "")
         )
     else:
@@ -288,6 +291,11 @@ def _fit_notes(plan: Plan, needs: dict[str, float], halves_sd: float) -> list[st
         )
     elif plan.options["prior"] not in plan._fits:
         notes.append("With no signal to give q a shape, the Gaussian prior was used.")
+    if plan._bunched:
+        notes.append(
+            "The best features score unusually alike. If their true scores are nearly tied, even "
+            "the upper end of the interval is far too few samples. A longer list is safer."
+        )
     observed, predicted = plan.split_half
     if abs(observed - predicted) > max(0.05, 2 * halves_sd):
         notes.append(

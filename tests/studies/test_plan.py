@@ -116,6 +116,12 @@ def test_the_empirical_prior_is_right_where_the_gaussian_is_not():
     assert abs(observed - predicted) < 0.1 < abs(observed - gaussian.split_half.predicted)
 
 
+def test_a_q_with_a_sharp_edge_is_not_called_safe():
+    plan = rl.plan_study(*study(np.linspace(-0.3, 0.3, 1500)), 30, rng=0)
+    assert noted(plan, "nearly tied")
+    assert not noted(plan, "To be safe")
+
+
 def test_the_mixture_keeps_the_tail_of_a_gaussian_q():
     rng = np.random.default_rng(0)
     fits = [Prior.fit(rng.normal(0, 0.1 * 2**0.5, 5000), 0.1) for _ in range(9)]
