@@ -44,7 +44,7 @@ class Scorer:
             yield from fisher((batch / self.n @ self.X).astype(np.float32))  # Twice as quick.
 
     def halves(self, repeats: int, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-        """The correlations in two disjoint halves of the samples, which share the outcomes evenly."""
+        """The correlations in two halves of the samples, which share the outcomes evenly."""
         weights = np.zeros((repeats, 2, self.n))
         for split in weights:
             kept = rng.permutation(self.n)[self.n % 2 :]
