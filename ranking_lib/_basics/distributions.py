@@ -194,7 +194,8 @@ class Gaussian(Distribution):
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         draws = rng.standard_normal(shape)
-        draws *= self.width
+        if self.width != 1:
+            draws *= self.width
         return draws + self.centre if self.centre else draws
 
     def _standard(self, z: Array) -> Array:

@@ -14,10 +14,12 @@ from .._basics.measures import pair_agreement, top_k_overlap
 from .._basics.population import Population
 from .._basics.result import Result
 from .._basics.validation import Array
+from .ordering import inversions, kth_highest
 
 MOST_OBJECTS = 20_000_000
-_BATCH = 2**17  # scores in one batch: few enough to stay in a core's cache
-_AT_ONCE = 2_500_000  # scores that all threads together may hold
+_BATCH = 2**19  # the most scores in one batch
+_IN_CACHE = 2**16  # scores whose working arrays fit a core's cache
+_AT_ONCE = 2**22  # scores that all threads together may hold
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -92,7 +94,9 @@ def simulate(
         population = replace(population, scores=objects.score, scale=objects.scale)
     entropy = rng.integers(2**63, size=4)
     results = {name: np.empty(repeats) for name in measures}
-    size = max(1, _BATCH // n)
+    size = max(
+        1, min(_BATCH // n, max(-(-repeats // 8), _IN_CACHE // n))
+    )  # 8 to share, if worth it
     ties = _may_tie(population)
 
     def run(start: int) -> None:
@@ -112,13 +116,13 @@ def simulate(
             order = np.argsort(-first) if "agreement" in results else np.argpartition(-first, k - 1)
             second = np.take_along_axis(second, order, axis=1)
         if "agreement" in results:
-            results["agreement"][rows] = _inversions(np.argsort(second)) / (n * (n - 1) // 2)
+            parts = np.array_split(second, min(len(second), -(-second.size // _IN_CACHE)))
+            agreeing = np.concatenate([inversions(np.argsort(part)) for part in parts])
+            results["agreement"][rows] = agreeing / (n * (n - 1) // 2)
         if "overlap" in results:
-            top = second[:, :k].copy()
-            second.partition(n - k)
-            results["overlap"][rows] = np.sum(top >= second[:, n - k, None], axis=1) / k
+            results["overlap"][rows] = np.mean(second[:, :k] >= kth_highest(second, k), axis=1)
 
-    threads = min(workers if workers > 0 else os.cpu_count() or 1, max(1, _AT_ONCE // n))
+    threads = min(workers if workers > 0 else os.cpu_count() or 1, max(1, _AT_ONCE // (size * n)))
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(run, range(0, repeats, size)))
     return Simulation(**results)
@@ -132,37 +136,3 @@ def _may_tie(population: Population) -> bool:
         return False
     key = population.key(population.scores)
     return population.redraw or bool(np.any(key[1:] == key[:-1]))
-
-
-def _inversions(permutations: Array) -> Array:
-    """For each row, the number of pairs in which the larger entry comes first.
-
-    This is the count that a merge sort makes, done for all rows and all merges of one size at once.
-    """
-    rows, n = permutations.shape
-    levels = max(0, (n - 1).bit_length() - 5)
-    run = -(-n // 2**levels)  # at most 32
-    values = np.empty((rows, run << levels), np.int32)
-    values[:, :n] = permutations
-    values[:, n:] = np.arange(n, run << levels)  # padding that is already in order
-
-    # Within the shortest runs, compare every pair.
-    columns = np.ascontiguousarray(values.reshape(-1, run).T)
-    within = np.zeros(columns.shape, np.uint8)
-    for lag in range(1, run):
-        within[lag:] += (columns[:-lag] > columns[lag:]).view(np.uint8)
-    total = within.sum(axis=0, dtype=np.uint16).reshape(rows, -1).sum(axis=1, dtype=np.int64)
-
-    # Then merge runs in pairs. The lowest bit marks the later run, and each of its entries
-    # moves forward one place for every larger entry of the earlier run.
-    values <<= 1
-    for _ in range(levels):
-        merged = values.reshape(rows, -1, 2 * run)
-        merged[:, :, run:] += 1
-        merged.sort()
-        later = merged & 1
-        merged -= later
-        places = later.sum(axis=1, dtype=np.int32) @ np.arange(2 * run)
-        total += merged.shape[1] * (run * (3 * run - 1) // 2) - places
-        run *= 2
-    return total

@@ -5,16 +5,23 @@ import pytest
 from scipy import stats
 
 import ranking_lib as rl
-from ranking_lib._simulation.ranking import _inversions
+from ranking_lib._simulation.ordering import inversions, kth_highest
 from ranking_lib.checks import Estimate, check
 
 
-@pytest.mark.parametrize("n", [2, 3, 31, 32, 33, 100, 1025, 70_001])
+@pytest.mark.parametrize("n", [2, 3, 31, 32, 33, 100, 1024, 1025, 5000, 70_001])
 def test_the_batched_count_of_inversions_is_scipys(n):
     rows = np.random.default_rng(n).permuted(np.tile(np.arange(n), (3, 1)), axis=1)
     rows[0] = np.arange(n)[::-1]
     wanted = [rl.pair_agreement(row, -np.arange(n)) for row in rows]
-    assert _inversions(rows) / (n * (n - 1) // 2) == pytest.approx(wanted, abs=1e-14)
+    assert inversions(rows) / (n * (n - 1) // 2) == pytest.approx(wanted, abs=1e-14)
+
+
+@pytest.mark.parametrize(("n", "k"), [(5, 5), (2000, 1), (2001, 125), (20_001, 200)])
+def test_the_kth_highest_is_that_of_a_full_sort(n, k):
+    rows = np.random.default_rng(n).normal(size=(4, n))
+    rows[0], rows[1], rows[2] = np.arange(n), -np.arange(n), rows[2].round()
+    assert np.array_equal(kth_highest(rows, k), np.sort(rows)[:, [-k]])
 
 
 @pytest.mark.parametrize("redraw", [False, True])

@@ -1,0 +1,1 @@
+"""Speed beside peers, and accuracy over many simulated data sets."""
