@@ -1,5 +1,6 @@
 """The noisy ranking: one description of a problem, answered by theory or by simulation."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -25,7 +26,7 @@ from ._simulation import ranking as simulation
 from ._theory import exact, saddle
 from ._theory.agreement import agreement_moments
 from ._theory.laws import DiscreteLaw, GaussianLaw, Law
-from ._theory.overlap import overlap_moments
+from ._theory.overlap import cut_in_gap, overlap_moments
 
 METHODS = ("gaussian", "saddle", "exact")
 _MEASURES = ("agreement", "overlap")
@@ -130,17 +131,19 @@ class NoisyRanking(Result):
             The length of the lists.
         method : {"gaussian", "saddle", "exact"}
             ``"gaussian"`` is the paper's eq. 16. It covers every model at any N, and needs a
-            long list: the error of its mean is of order 1/k.
+            long list: the error of its mean is of order 1/k. It warns if redrawn scores have a
+            gap at the cut, where that error is of order 1/√k.
 
             ``"saddle"`` is eq. 15, for fixed scores against the truth, k up to 10,000 and, for
             an array, N × k up to 20 million. At the two ends of f's range a group's count is
             forced, so its sum over h is one term and only the threshold is integrated by
-            Laplace's method. The law is then divided by its sum. A tie across the true cut is
-            broken once.
+            Laplace's method. The law is then divided by its sum.
 
             ``"exact"`` holds at any N against the truth, for k up to 1,000 and up to 200,000
             fixed objects. It is not rescaled. Probabilities down to 1e-18 keep 6 digits or
             more; smaller ones may be too small, or underflow.
+
+            Those two refuse true scores that tie across the cut.
 
         Returns
         -------
@@ -151,12 +154,21 @@ class NoisyRanking(Result):
         population = self._population
         k = whole_number("k", k, 1, population.n)
         name = f"Top-{k} overlap ({one_of('method', method, METHODS)})"
+        population = population.centred(k)
         if method == "gaussian":
+            if cut_in_gap(population, k):
+                warnings.warn(
+                    f"k={k} puts the cut in a gap between redrawn scores, where the overlap is "
+                    "not Gaussian and this law is too hopeful; use simulate() instead",
+                    stacklevel=2,
+                )
             return GaussianLaw(name, *overlap_moments(population, k))
         if reason := _obstacle(population, k, method):
             raise ValueError(f'method="{method}" {reason}')
+        if method == "exact" and not population.redraw and k < population.n:
+            population = population.typical.centred(k)
         with np.errstate(divide="ignore"):
-            if population.noiseless or k == population.n:
+            if population.is_settled(k):
                 logs = np.log(1.0 * (np.arange(k + 1) == k))
             elif method == "saddle":
                 logs = saddle.saddle_log_probabilities(population, k)
@@ -187,10 +199,10 @@ class NoisyRanking(Result):
                 f"inclusion takes scores of at most {exact.MOST_OBJECTS:,} objects, "
                 f"not {population.n:,}; count over draws from sample() instead"
             )
-        if population.noiseless or k == population.n:
+        if population.is_settled(k):
             chances = membership(population.key(population.scores), k)
         else:
-            chances = exact.inclusion_probabilities(population, k)
+            chances = exact.inclusion_probabilities(population.centred(k), k)
         return chances if self._labels is None else pd.Series(chances, self._labels)
 
     def sample(self, *, rng: Seed = None) -> tuple[Array, Array]:
@@ -336,7 +348,7 @@ def _noise(
     """The family of the noise, and the factor that scales it for each object."""
     if is_distribution(noise):
         return as_distribution("noise", noise), 1.0
-    if np.ndim(noise) == 0:
+    if not isinstance(noise, list | tuple) and np.ndim(noise) == 0:
         sd = real_number("noise", noise[()] if isinstance(noise, np.ndarray) else noise, 0)
         return Gaussian(0.0, sd or 1.0), 1.0 if sd else 0.0
     if isinstance(scores, Distribution):
@@ -365,7 +377,9 @@ def _obstacle(population: Population, k: int, method: str) -> str | None:
         return (
             None if k <= simulation.MOST_OBJECTS else f"cannot list {k:,} probabilities; {gaussian}"
         )
-    if array and (method == "exact" or population.noiseless):
+    if method == "saddle" and population.redraw:
+        return 'needs fixed scores; pass redraw=False, or use method="exact" or "gaussian"'
+    if array:
         top = membership(population.key(population.scores), k) if not population.redraw else 0.5
         if np.any(top % 1):
             why = (
@@ -375,8 +389,6 @@ def _obstacle(population: Population, k: int, method: str) -> str | None:
             )
             return f"does not cover true scores tied across the cut, and {why}; {gaussian}"
     limit = saddle.MOST_K if method == "saddle" else exact.MOST_K
-    if method == "saddle" and population.redraw:
-        return 'needs fixed scores; pass redraw=False, or use method="exact" or "gaussian"'
     if k > limit:
         return f"takes k up to {limit:,}, not {k:,}; {gaussian}"
     if method == "saddle" and array and population.n * k > saddle.MOST_ARRAY_WORK:

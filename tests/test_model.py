@@ -124,3 +124,28 @@ def gaussian(n=100, **options):
 def test_refusals_name_the_cause(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_a_cut_in_a_gap_of_redrawn_scores_warns():
+    q = stats.Mixture([stats.Normal(), stats.Normal(mu=20)], weights=[0.9, 0.1])
+    model = rl.NoisyRanking(q, 1, n_objects=1000)
+    with pytest.warns(UserWarning, match="use simulate"):
+        model.overlap(100)
+    runs = model.simulate(300, measures="overlap", rng=0).overlap
+    check("book", "", "past the gap", library=model.overlap(300).mean(), simulated=mean_of(runs))
+
+
+@pytest.mark.parametrize("method", ["gaussian", "saddle", "exact"])
+def test_a_huge_offset_or_a_tiny_noise_does_no_harm(method):
+    def mean(scores, noise, **options):
+        return rl.NoisyRanking(scores, noise, **options).overlap(10, method=method).mean()
+
+    steps, fixed = np.arange(50) / 64, {"n_objects": 50, "redraw": False}
+    assert mean(steps + 2**40, 0.05) == pytest.approx(mean(steps, 0.05), rel=1e-9)
+    assert mean(stats.norm(1e12), 1, **fixed) == pytest.approx(mean(stats.norm(), 1, **fixed))
+    assert mean(steps, 1e-15) == mean(steps * 1e20, 1) == 1
+
+
+def test_the_saddle_point_refuses_a_tie_across_the_cut():
+    with pytest.raises(ValueError, match="tied across the cut"):
+        rl.NoisyRanking([2, 1, 1, 0], 1).overlap(2, method="saddle")

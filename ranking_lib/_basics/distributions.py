@@ -15,7 +15,7 @@ from .validation import Array
 Tails = tuple[Array, Array]  # the chances of below and of above, each to full relative accuracy
 
 _STANDARD_EDGES = np.arange(-10.0, 11.0, 2.0)
-_TAIL_CHANCES = np.array([0.1, 1e-3, 1e-6, 1e-9, 1e-13, 1e-17])
+_TAIL_CHANCES = np.array([0.1, 1e-3, 1e-6, 1e-9, 1e-13, 1e-17, 1e-22])
 _FINEST = 1e-9  # the narrowest panel, relative to its distance from zero
 
 
@@ -44,7 +44,7 @@ class Distribution:
         self.centre, self.width = float(quartiles[1]), float(quartiles[2] - quartiles[0]) / 1.349
 
     def pdf(self, z: Array) -> Array:
-        with np.errstate(over="ignore", under="ignore"):
+        with np.errstate(over="ignore", under="ignore", invalid="ignore"):
             density = self._source.pdf(z)
         for low, high, mean_density in self._poles:
             density = np.where((z >= low) & (z <= high), mean_density, density)
@@ -144,7 +144,7 @@ class Distribution:
     def _smaller_tail(self, z: Array, lower: Any, upper: Any) -> Tails:
         z = np.asarray(z)
         left, small = z < self.centre, np.empty(z.shape)
-        with np.errstate(divide="ignore", over="ignore", under="ignore"):
+        with np.errstate(all="ignore"):
             small[left], small[~left] = lower(z[left]), upper(z[~left])
         return left, small
 

@@ -114,8 +114,18 @@ def _cuts(scores: Array) -> list[tuple[Array, Array | float]]:
     return [(start[group], taken), (end[group], 1 - taken)]
 
 
+def _scores(name: str, values: ArrayLike) -> Array:
+    """Floats in the order of the values. Large integers would round to ties, so they are ranked."""
+    scores, given = numbers(name, values, finite=False), np.asarray(values)
+    return (
+        stats.rankdata(given)
+        if given.dtype.kind in "iu" and np.any(np.abs(scores) > 2**53)
+        else scores
+    )
+
+
 def _aligned(a: ArrayLike, b: ArrayLike) -> tuple[Array, Array]:
-    first, second = numbers("a", a, finite=False), numbers("b", b, finite=False)
+    first, second = _scores("a", a), _scores("b", b)
     if isinstance(a, pd.Series) and isinstance(b, pd.Series) and not a.index.equals(b.index):
         for name, labels in (("a", a.index), ("b", b.index)):
             if labels.has_duplicates:

@@ -57,7 +57,8 @@ class Population:
         q = self.scores
         if not isinstance(q, Distribution):
             return self
-        scores = q.cut((np.arange(self.n) + 0.5) / self.n, absolute=self.absolute)
+        shares = np.array_split((np.arange(self.n) + 0.5) / self.n, 1 + self.n // 100_000)
+        scores = np.concatenate([q.cut(part, absolute=self.absolute) for part in shares])
         if self.absolute and not self.noise.symmetric:
             # Under lopsided noise the sign matters. Hand signs out in the proportion that q has.
             plus, minus = q.pdf(scores), q.pdf(-scores)
@@ -70,6 +71,24 @@ class Population:
         """An array's elements, or a density's typical set, with equal weights."""
         scores = np.asarray(self.typical.scores)
         return Points(scores, np.full(len(scores), 1 / len(scores)), self.scale)
+
+    def centred(self, k: int) -> "Population":
+        """The same signed ranking with the cut near zero, where floats are finest."""
+        q = self.scores
+        if self.absolute:
+            return self
+        if isinstance(q, Distribution):
+            return replace(self, scores=Gaussian(0.0, q.width)) if isinstance(q, Gaussian) else self
+        return self if self.redraw else replace(self, scores=q - np.partition(q, -k)[-k])
+
+    def is_settled(self, k: int) -> bool:
+        """Whether the top k is beyond the reach of the noise, to the precision of a float."""
+        if self.noiseless or k == self.n:
+            return True
+        if self.redraw or isinstance(self.scores, Distribution):
+            return False
+        outside, inside = np.partition(self.key(self.scores), [-k - 1, -k])[[-k - 1, -k]]
+        return bool(inside - outside > 10 * np.ptp(self.noise.edges) * np.max(self.scale))
 
     def points(self, x: Any, *marks: Any) -> Points:
         """Points for integrating over the true score something that depends on a threshold `x`.

@@ -48,10 +48,12 @@ def numbers(name: str, values: Any, *, ndim: int | None = 1, finite: bool = True
     try:
         if np.iscomplexobj(values):
             raise TypeError("they are complex")
+        if np.asarray(values).dtype.kind in "mM":
+            raise TypeError("they are dates or durations")
         if isinstance(values, np.ma.MaskedArray):
             values = np.ma.filled(values.astype(float), np.nan)
         array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must hold real numbers: {error}") from None
     if ndim is not None and array.ndim != ndim:
         raise ValueError(f"{name} must be {ndim}-dimensional, but has shape {array.shape}")

@@ -30,7 +30,7 @@ def inversions(permutations: Array) -> Array:
     bits = max(min((n - 1).bit_length(), 5), math.isqrt(2 * n).bit_length())
     blocks = -(-n // 2**bits)
     length, row = blocks << bits, np.arange(rows)[:, None]
-    values = np.empty((rows, length), np.int16 if length < 2**14 else np.int32)
+    values: Array = np.empty((rows, length), np.int16 if length < 2**14 else np.int32)
     values[:, :n], values[:, n:] = permutations, np.arange(n, length)  # padding, in order
     block_of_place = np.arange(length) >> bits
     block_by_value = np.empty((rows, length), np.int16)

@@ -19,7 +19,7 @@ from .ordering import inversions, kth_highest
 MOST_OBJECTS = 20_000_000
 _BATCH = 2**19  # the most scores in one batch
 _IN_CACHE = 2**16  # scores whose working arrays fit a core's cache
-_AT_ONCE = 2**22  # scores that all threads together may hold
+_AT_ONCE = 2_500_000  # scores that all threads together may hold
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -37,6 +37,8 @@ class Simulation(Result):
 
     def summary(self) -> pd.DataFrame:
         """Each measure's ``mean`` and ``sd``, with standard errors ``mean_se`` and ``sd_se``."""
+        if any(len(draws) < 2 for draws in self._taken().values()):
+            raise ValueError("repeats must be at least 2 for a summary")
         rows = {
             name: (*vars(mean_of(draws)).values(), *vars(std_of(draws)).values())
             for name, draws in self._taken().items()
@@ -122,7 +124,7 @@ def simulate(
         if "overlap" in results:
             results["overlap"][rows] = np.mean(second[:, :k] >= kth_highest(second, k), axis=1)
 
-    threads = min(workers if workers > 0 else os.cpu_count() or 1, max(1, _AT_ONCE // (size * n)))
+    threads = min(workers if workers > 0 else os.cpu_count() or 1, max(1, _AT_ONCE // n))
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(run, range(0, repeats, size)))
     return Simulation(**results)

@@ -61,13 +61,16 @@ def read_study(
 
     Examples
     --------
-    >>> file = getfixture("tmp_path") / "pilot.csv"
+    >>> from tempfile import TemporaryDirectory
+    >>> folder = TemporaryDirectory()
+    >>> file = Path(folder.name, "pilot.csv")
     >>> _ = file.write_text("id;age;relapse;TP53;ESR1\\nA;61;yes;1,5;2,25\\nB;48;no;0,5;3\\n")
     >>> read_study(file, outcome="relapse").data
             TP53  ESR1
     sample
     A        1.5  2.25
     B        0.5  3.00
+    >>> folder.cleanup()
     """
     one_of("samples", samples, ("auto", "rows", "columns"))
     if not isinstance(outcome, str | None):

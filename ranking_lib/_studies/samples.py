@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 from .._basics.distributions import Gaussian
-from .._basics.validation import one_of, real_number
+from .._basics.validation import one_of, real_number, whole_number
 from .._model import METHODS, NoisyRanking
+from .._theory.laws import Law
 
 FEWEST_SAMPLES = 4
 MOST_SAMPLES = 10**12
@@ -63,7 +65,8 @@ def required_samples(
     probability = real_number("probability", probability, 0, 1, strict=True)
     one_of("method", method, METHODS)
 
-    def reaches(n: int, method: str) -> bool:
+    @cache
+    def law(n: int, method: str) -> Law:
         # Only the ratio of noise to signal matters. Past 1e9 a list is as good as random.
         ratio = fisher_noise(n) / max(sigma_q, 1e-9 * fisher_noise(n))
         model = NoisyRanking(
@@ -74,16 +77,31 @@ def required_samples(
             absolute=absolute,
             against=against,
         )
-        return bool(model.overlap(k, method=method).at_least(overlap) >= probability)
+        return model.overlap(k, method=method)
 
-    if sigma_q == 0:
-        return FEWEST_SAMPLES if reaches(FEWEST_SAMPLES, method) else math.inf
+    def search(method: str, target: float, start: float, factor: float = 2) -> float:
+        return smallest_sample(
+            lambda n: law(n, method).at_least(target) >= probability, start, factor
+        )
+
+    if sigma_q == 0 or overlap == 0:
+        enough = law(FEWEST_SAMPLES, method).at_least(overlap) >= probability or overlap == 0
+        return FEWEST_SAMPLES if enough else math.inf
     guess = min(5 / sigma_q / sigma_q, MOST_SAMPLES)
-    samples = smallest_sample(lambda n: reaches(n, "gaussian"), guess)
     if method == "gaussian":
-        return samples
-    start, factor = (samples, 1.05) if samples < math.inf else (guess, 4)
-    return smallest_sample(lambda n: reaches(n, method), start, factor)
+        return search(method, overlap, guess)
+
+    # A discrete law is slow, so let the Gaussian one come close first. Move its target until
+    # the two give the same chance.
+    target = overlap - 0.5 / whole_number("k", k, 1)
+    for _ in range(4):
+        closer = search("gaussian", target, guess)
+        if closer == math.inf or abs(closer - guess) <= 1:
+            break
+        guess = closer
+        chance = law(int(guess), method).at_least(overlap)
+        target = law(int(guess), "gaussian").ppf(min(max(1 - chance, 1e-9), 1 - 1e-9))
+    return search(method, overlap, guess, 1 + max(1 / guess, 1e-3))
 
 
 def smallest_sample(reaches: Callable[[int], bool], start: float = 256, factor: float = 2) -> float:
@@ -106,4 +124,4 @@ def smallest_sample(reaches: Callable[[int], bool], start: float = 256, factor: 
             n = max(math.floor(n / factor), FEWEST_SAMPLES)
         else:
             n = int(fails + holds) // 2
-        factor = min(factor**1.5, 100)
+        factor = min(factor**2, 100)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special, stats
 
-from .._basics.distributions import Distribution, Gaussian
+from .._basics.distributions import Distribution, Gaussian, folded
 from .._basics.population import Points, Population
 from .._basics.quadrature import condense, integrate_peak
 from .._basics.validation import Array
@@ -23,7 +23,7 @@ _FLOOR = 1e-18  # smaller probabilities may lose their relative accuracy
 
 def exact_probabilities(population: Population, k: int) -> Array:
     """The chance of 0, 1, ..., k shared objects."""
-    law = _redrawn(population, k) if population.redraw else _fixed(population.typical, k)
+    law = _redrawn(population, k) if population.redraw else _fixed(population, k)
     if not abs(law.sum() - 1) < 1e-8:
         raise ArithmeticError(
             f"the exact law sums to {law.sum():.9f}, because scores or noise is too irregular "
@@ -55,9 +55,13 @@ def _fixed(population: Population, k: int) -> Array:
     objects = population.objects
     objects = objects.take(np.argsort(-population.key(objects.score)))
     each = objects._replace(weight=np.ones(population.n))
-    groups = [each.take(slice(k)), _condensed(population, each.take(slice(k, None)), k)]
+    others = _condensed(population, each.take(slice(k, None)), k)
+    ends = population.noise.edges[[0, -1]]
+    bounded = not np.ndim(population.scale) and not np.diag(population.noise.tails(ends)).any()
+    highest = population.key(others.score) + (np.abs(ends).max() if bounded else np.inf)
 
     def integrand(x: Array) -> Array:
+        groups = each.take(slice(k)), others.take(slice(1 + np.sum(highest >= x.min())))
         top, rest = (
             counts.poisson_binomial(
                 *population.tails(x, group), population.density(x, group), group.weight, k
@@ -88,7 +92,6 @@ def _redrawn(population: Population, k: int) -> Array:
     def integrand(log_odds: Array) -> Array:
         share = special.expit(log_odds)
         weights = share_law.pdf(share) * share * special.expit(-log_odds)
-        width = math.sqrt(1 / (k + 1) + 1 / (n - k))
         laws = [
             weight * _given_cut(population, k, float(cut), _FLOOR / (weight * width))
             if weight * width > 1e-8 * _FLOOR
@@ -98,7 +101,12 @@ def _redrawn(population: Population, k: int) -> Array:
         return np.transpose(laws)
 
     centre, width = math.log((k + 1) / (n - k)), math.sqrt(1 / (k + 1) + 1 / (n - k))
-    return integrate_peak(integrand, centre, width, (-34, 30), marks=np.empty(0), floor=_FLOOR)
+    q = population.scores
+    assert isinstance(q, Distribution)
+    kinks = population.key(q.kinks)
+    _, above = folded(q.tails(kinks), q.tails(-kinks)) if population.absolute else q.tails(kinks)
+    marks = special.logit(above)
+    return integrate_peak(integrand, centre, width, (-34, 30), marks=marks, floor=_FLOOR)
 
 
 def _given_cut(population: Population, k: int, cut: float, floor: float) -> Array:

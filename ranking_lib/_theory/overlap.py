@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .._basics.distributions import Distribution
+from .._basics.distributions import Distribution, Gaussian
 from .._basics.population import Points, Population
 from .._basics.validation import Array
 
@@ -41,6 +41,22 @@ def overlap_moments(population: Population, k: int) -> tuple[float, float]:
     if population.redraw:
         variance += _variance(other * above - a * other - b * above, points.weight)
     return _average(above, points.weight * other), math.sqrt(variance / population.n) / alpha
+
+
+def cut_in_gap(population: Population, k: int) -> bool:
+    """Whether redrawn scores can leave the true cut on either side of a gap wider than the noise.
+
+    The overlap then has a corner as a function of the cut, so first order is not enough.
+    """
+    alpha, fewer = k / population.n, min(k, population.n - k)
+    if not population.redraw or isinstance(population.scores, Gaussian) or fewer < 16:
+        return False
+    points = population.points(0.0)
+    key = population.key(points.score)
+    order = np.argsort(key)
+    shares = 1 - alpha + math.sqrt(fewer) / population.n * np.array([-3, -1, 1, 3])
+    below, across, above = np.diff(np.interp(shares, np.cumsum(points.weight[order]), key[order]))
+    return bool(across > 3 * (below + above) and across > population.noise_width > 0)
 
 
 def _passing_at_cut(population: Population, x: float, cut: float, above: Array) -> float:

@@ -80,6 +80,10 @@ def test_more_pairs_than_32_bits_hold():
     assert rl.pair_agreement(scores, -scores) == 0
 
 
+def test_large_integers_keep_their_order():
+    assert rl.top_k_overlap(17 * 10**17 + np.arange(10), np.arange(10), 3) == 1
+
+
 def test_series_are_aligned_by_label():
     a, b = pd.Series({"A": 9, "B": 2, "C": 1}), pd.Series({"C": 0, "B": 5, "D": 7})
     with pytest.warns(UserWarning, match="dropped 2"):
@@ -95,6 +99,7 @@ def test_series_are_aligned_by_label():
         ([1, 2], [1, 2, 3], "same length"),
         ([[1, 2]], [[1, 2]], "a must be 1-dimensional"),
         (["x", "y"], [1, 2], "a must hold real numbers"),
+        (pd.to_datetime(["2020", None]), [1, 2], "a must hold real numbers"),
         ([], [], "empty"),
         (pd.Series([1, 2], ["A", "A"]), pd.Series([1, 2], ["A", "B"]), "a repeats the label 'A'"),
         (pd.Series({"A": 1}), pd.Series({"B": 1}), "no label in common"),

@@ -36,6 +36,7 @@ def test_the_answer_is_the_smallest_that_reaches_the_target(method, against):
 def test_no_signal_needs_infinitely_many_samples_unless_chance_is_enough():
     assert rl.required_samples(sigma_q=0, n_objects=5000, k=50) == math.inf
     assert rl.required_samples(sigma_q=0, n_objects=100, k=90) == 4
+    assert rl.required_samples(**DESIGN, overlap=0) == 4
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,15 @@ def test_uniform_scores_and_laplace_noise(sigma):
     assert [law.mean(), law.std()] == pytest.approx(list(map(float, wanted)), rel=1e-9, abs=0)
 
 
+def test_the_general_route_keeps_nine_digits_at_the_smallest_alpha():
+    options = {"n_objects": 10**6, "absolute": True, "against": "replicate"}
+    found, wanted = (
+        rl.NoisyRanking(q, 2, **options).overlap(1).mean()
+        for q in (stats.gennorm(2, scale=2**0.5), stats.norm())
+    )
+    assert found == pytest.approx(wanted, rel=1e-9, abs=0)
+
+
 def test_the_saddle_point_is_eq_15_divided_by_its_sum():
     law = model(redraw=False).overlap(100, method="saddle")
     paper = zuk.LargeN(zuk.gaussian(1), 1, 0.1)
