@@ -28,8 +28,10 @@ class Simulation(Result):
 
     Attributes
     ----------
-    agreement, overlap : numpy.ndarray or None
-        τ and f, one value per repeat. A measure that was not taken is None.
+    agreement : numpy.ndarray or None
+        τ, one value per repeat, or None if it was not taken.
+    overlap : numpy.ndarray or None
+        The same for f.
     """
 
     agreement: Array | None = None

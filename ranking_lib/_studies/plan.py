@@ -32,15 +32,18 @@ class Plan(Result):
 
     Attributes
     ----------
-    sigma_q2, sigma_q2_interval
+    sigma_q2 : float
         The variance of the true Fisher scores. The estimate can be negative.
+    sigma_q2_interval : tuple of float
+        Its interval.
     sigma_q : float
-        Its square root, or 0.
+        The square root of `sigma_q2`, or 0.
     pvalue : float
         Of a permutation test for any signal, which counts as detected at 0.025 or less.
-    samples, samples_interval
-        The samples that the target needs, possibly infinite. `samples` takes the fitted model
-        as true and the features as independent, so it may reach the target less often.
+    samples : int or math.inf
+        The samples that the target needs. It takes the fitted model as true and the features as
+        independent, so it may reach the target less often.
+    samples_interval : tuple
         **To be safe, plan for the upper end**, which allows for both.
     features : pandas.DataFrame
         The top k, best first: ``score`` (Fisher), ``correlation``, and ``stability``, the
@@ -49,8 +52,10 @@ class Plan(Result):
         ``observed`` in the data and ``predicted`` by the model.
     notes : tuple of str
         Which assumptions fail, and what was dropped.
-    n_samples, n_features : int
-        How many were used.
+    n_samples : int
+        How many samples were used.
+    n_features : int
+        How many features were used.
     options : dict
         The arguments k, overlap, probability, absolute, against and prior.
     """

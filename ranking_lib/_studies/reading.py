@@ -64,7 +64,8 @@ def read_study(
     >>> from tempfile import TemporaryDirectory
     >>> folder = TemporaryDirectory()
     >>> file = Path(folder.name, "pilot.csv")
-    >>> _ = file.write_text("id;age;relapse;TP53;ESR1\\nA;61;yes;1,5;2,25\\nB;48;no;0,5;3\\n")
+    >>> lines = ["id;age;relapse;TP53;ESR1", "A;61;yes;1,5;2,25", "B;48;no;0,5;3"]
+    >>> _ = file.write_text("\\n".join(lines))
     >>> read_study(file, outcome="relapse").data
             TP53  ESR1
     sample

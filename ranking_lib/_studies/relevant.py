@@ -35,9 +35,10 @@ class RelevantFeatures(Result):
         The count then has its own error, and the lower end of `interval` is the safe claim.
     curve : FittedCurve
         The intersection curve, ``measured`` and ``fitted``, and the ``count`` that it suggests.
-    ranking, features : numpy.ndarray or pandas.Index
-        Every feature, best first, and the first `count` of them. They are labels for a
-        DataFrame and positions for an array.
+    ranking : numpy.ndarray or pandas.Index
+        Every feature, best first: labels for a DataFrame, and positions for an array.
+    features : numpy.ndarray or pandas.Index
+        The first `count` of them.
     """
 
     count: int

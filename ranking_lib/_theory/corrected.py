@@ -22,8 +22,10 @@ class FittedCurve(Result):
 
     Attributes
     ----------
-    measured, fitted : numpy.ndarray
+    measured : numpy.ndarray
         Element ``n - 1`` is the number shared by the two top-n lists.
+    fitted : numpy.ndarray
+        The model's mean for the same.
     count : int
         The number of relevant features that the two rankings alone suggest.
     shift : float

@@ -107,9 +107,10 @@ class DiscreteLaw(Law):
 
     Attributes
     ----------
-    log_probabilities, probabilities : numpy.ndarray
-        Element j is for j shared objects. The logarithms stay finite where the
-        probabilities underflow.
+    probabilities : numpy.ndarray
+        Element j is the chance of j shared objects.
+    log_probabilities : numpy.ndarray
+        Their logarithms. Except for the exact law, they stay finite where those underflow.
     """
 
     name: str

@@ -232,8 +232,9 @@ def gaussian_means(t: Real, alpha: Real, absolute: bool) -> tuple[Real, Real]:
 def mean_spearman(q: Density, Q: Callable[[Real], Real], sigma: Real, N: int) -> Real:
     """The mean of Spearman's correlation for redrawn scores. `Q` is the integral of `q`."""
     nodes = [(r, q(r) * dr) for r, dr in gauss_rule(q.breaks)]
-    nu = mp.fsum(
-        (2 * Q(r_i) - 1) * w_i * mp.fsum(mp.erf((r_i - r_l) / (2 * sigma)) * w for r_l, w in nodes)
-        for r_i, w_i in nodes
-    )
+
+    def measured_sign(r_i: Real) -> Real:
+        return mp.fsum(mp.erf((r_i - r_l) / (2 * sigma)) * w for r_l, w in nodes)
+
+    nu = mp.fsum((2 * Q(r_i) - 1) * measured_sign(r_i) * w for r_i, w in nodes)
     return 3 * (2 * mean_agreement(q, sigma) - 1 + (N - 2) * nu) / (N + 1)
