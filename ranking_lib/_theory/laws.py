@@ -35,15 +35,15 @@ class Law(Result, ABC):
 
     def cdf(self, x: ArrayLike) -> Any:
         """The chance of `x` or less."""
-        return _plain(self._cdf(_points(x)))
+        return _plain(self._cdf(self._points(x)))
 
     def sf(self, x: ArrayLike) -> Any:
         """The chance of strictly more than `x`."""
-        return _plain(self._sf(_points(x), strict=True))
+        return _plain(self._sf(self._points(x), strict=True))
 
     def at_least(self, x: ArrayLike) -> Any:
         """The chance of `x` or more."""
-        return _plain(self._sf(_points(x), strict=False))
+        return _plain(self._sf(self._points(x), strict=False))
 
     def ppf(self, q: ArrayLike) -> Any:
         """The smallest value whose `cdf` reaches `q`."""
@@ -53,6 +53,9 @@ class Law(Result, ABC):
         """The central range that holds the value with chance `confidence` or more."""
         tail = (1 - _chances("confidence", confidence)) / 2
         return self.ppf(tail), self.ppf(1 - tail)
+
+    def _points(self, x: ArrayLike) -> Array:
+        return numbers("x", x, ndim=None, finite=False)
 
     @abstractmethod
     def _cdf(self, x: Array) -> Array: ...
@@ -133,6 +136,14 @@ class DiscreteLaw(Law):
     def _values(self) -> Array:
         return np.arange(len(self.log_probabilities)) / self._per_unit
 
+    def _points(self, x: ArrayLike) -> Array:
+        points = super()._points(x)
+        if np.asarray(x).dtype != np.float32:
+            return points
+        # Single precision rounds by more than the margin below, so restore the step it stands for.
+        steps = np.round(points * self._per_unit) / self._per_unit
+        return np.where(steps.astype(np.float32) == points, steps, points)
+
     def _counts_below(self, x: Array, *, inclusive: bool) -> Array:
         # The margin absorbs rounding, so that 0.29 is exactly 29 of 100.
         margin = 1e-9 / self._per_unit
@@ -152,10 +163,6 @@ class DiscreteLaw(Law):
         count = np.searchsorted(np.cumsum(self.probabilities), q * (1 - 1e-12))
         count = np.where(q == 1, possible[-1], np.clip(count, possible[0], possible[-1]))
         return count / self._per_unit
-
-
-def _points(x: ArrayLike) -> Array:
-    return numbers("x", x, ndim=None, finite=False)
 
 
 def _chances(name: str, values: ArrayLike) -> Array:

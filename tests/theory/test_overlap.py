@@ -88,3 +88,11 @@ def test_a_discrete_law_counts_whole_objects():
     assert law.ppf(law.cdf(0.45)) == 0.45
     with pytest.raises(ValueError, match="q must be between 0 and 1"):
         law.ppf(95)
+
+
+@pytest.mark.parametrize("question", ["cdf", "sf", "at_least"])
+def test_single_precision_fractions_count_the_same_objects(question):
+    ask = getattr(model(redraw=False).overlap(30, method="exact"), question)
+    fractions = np.append(np.arange(61) / 60, [-np.inf, np.inf])  # on and between the steps
+    assert np.array_equal(ask(fractions.astype(np.float32)), ask(fractions))
+    assert ask(np.float32(0.3)) == ask(0.3)
