@@ -61,7 +61,7 @@ def required_samples(
     613
     """
     sigma_q = real_number("sigma_q", sigma_q, 0)
-    overlap = real_number("overlap", overlap, 0, 1)
+    real_number("overlap", overlap, 0, 1)  # Passed on as given: a discrete law reads its precision.
     probability = real_number("probability", probability, 0, 1, strict=True)
     one_of("method", method, METHODS)
 
@@ -93,7 +93,7 @@ def required_samples(
 
     # A discrete law is slow, so let the Gaussian one come close first. Move its target until
     # the two give the same chance.
-    target = overlap - 0.5 / whole_number("k", k, 1)
+    target = float(overlap) - 0.5 / whole_number("k", k, 1)
     for _ in range(4):
         closer = search("gaussian", target, guess)
         if closer == math.inf or abs(closer - guess) <= 1:

@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -45,3 +46,9 @@ def test_no_signal_needs_infinitely_many_samples_unless_chance_is_enough():
 def test_bad_arguments_are_named(bad):
     with pytest.raises(ValueError, match=f"^{next(iter(bad))} must"):
         rl.required_samples(**DESIGN | bad)
+
+
+def test_a_single_precision_target_asks_for_the_same_objects():
+    study = {"sigma_q": 0.1, "n_objects": 1000, "k": 10, "method": "exact"}
+    single = rl.required_samples(**study, overlap=np.float32(0.3))
+    assert single == rl.required_samples(**study, overlap=0.3)
