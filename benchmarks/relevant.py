@@ -17,10 +17,18 @@ from sklearn.ensemble import RandomForestClassifier
 import ranking_lib as rl
 from ranking_lib._core.validation import Array
 
-from .relevant_cases import Case, among_copies, beside_noise, mostly_relevant, paper, planted
+from .relevant_cases import (
+    Case,
+    among_copies,
+    beside_noise,
+    mostly_relevant,
+    paper,
+    planted,
+    two_sizes,
+)
 
 SEED = 314_159
-PAPER_RUNS, HARD_RUNS, REAL_RUNS, LEVEL_RUNS = 40, 12, 10, 200
+PAPER_RUNS, HARD_RUNS, REAL_RUNS, MISFIT_RUNS, LEVEL_RUNS = 40, 12, 10, 20, 200
 
 # Each setting, with its target for the median error, if it has one.
 PAPER: dict[str, tuple[Case, float | None]] = {
@@ -53,6 +61,17 @@ LEVEL = {
     "2 of 40 relevant, independent": mostly_relevant(2, 0),
 }
 
+# The model is wrong for these, so its test of fit should withhold the upper limit.
+MISFIT = {
+    "100 effects of 8 and 100 of 2": two_sizes(paper(0, 0), (100, 8), (100, 2)),
+    "200 of 6 and 200 of 1.5": two_sizes(paper(0, 0), (200, 6), (200, 1.5)),
+    "200 of 5 and 60 of 2": two_sizes(paper(0, 0), (200, 5), (60, 2)),
+    "`gse3143`, 100 of 7 and 100 of 2.5": two_sizes(
+        planted("gse3143", 0, 0, 0), (100, 7), (100, 2.5)
+    ),
+    "`DBCD`, 200 of 6 and 200 of 2": two_sizes(planted("DBCD", 0, 0, 0), (200, 6), (200, 2)),
+}
+
 Row = tuple[str, float, str, float | None]  # what is measured, its value, and any target
 
 
@@ -74,6 +93,7 @@ class Run:
             "covers": low <= p <= high,
             "too high": low > p,
             "flagged": found.is_lower_bound,
+            "misfit": found.fit_pvalue is not None and found.fit_pvalue <= 0.05,
             "lower end": low / p,
             "width": np.nan if found.is_lower_bound else (high - low) / p,
             "false": np.sum(~self.truth[found.ranking[:listed]]) / max(listed, 1),
@@ -97,8 +117,8 @@ def print_row(name: str, measures: pd.DataFrame) -> None:
     width = "" if total["flagged"] > len(measures) / 2 else f"{middle['width']:.0%}"
     print(
         f"| {name} | {middle['error']:.1%} | {total['covers']} | {total['too high']} "
-        f"| {total['flagged']} | {middle['lower end']:.0%} | {width} | {mean['false']:.0%} "
-        f"| {mean['hits']:.1%} | {mean['anova']:.1%} |",
+        f"| {total['misfit']} | {total['flagged']} | {middle['lower end']:.0%} | {width} "
+        f"| {mean['false']:.0%} | {mean['hits']:.1%} | {mean['anova']:.1%} |",
         flush=True,
     )
 
@@ -190,6 +210,9 @@ def rows() -> Iterator[Row]:
         every.append(measures := pd.DataFrame([run.measures() for run in found], dtype=float))
         print_row(name, measures)
     yield from interval_rows("real data", pd.concat(every))
+    for name, case in MISFIT.items():
+        found = runs(name, case, MISFIT_RUNS)
+        print_row(name, pd.DataFrame([run.measures() for run in found], dtype=float))
     yield from level_rows()
     for name in list(REAL)[1], list(REAL)[3]:
         yield from third_ranker_rows(name)
@@ -201,8 +224,8 @@ def rows() -> Iterator[Row]:
 
 def main() -> int:
     print(
-        "| Setting | Error | Covers | Too high | Lower bound | Lower end | Width | False "
-        f"| Top p | ANOVA's |\n|---|{'--:|' * 9}"
+        "| Setting | Error | Covers | Too high | Misfit | Lower bound | Lower end | Width | False "
+        f"| Top p | ANOVA's |\n|---|{'--:|' * 10}"
     )
     missed = False
     for what, value, sense, target in list(rows()):

@@ -93,6 +93,22 @@ def planted(name: str, p: int, low: float, high: float) -> Case:
     return draw
 
 
+def two_sizes(noise: Case, strong: tuple[int, float], weak: tuple[int, float]) -> Case:
+    """Two sets of effects, which the model does not allow, added to data that have none.
+
+    Each set is given by its number of features and its effect in standard errors.
+    """
+
+    def draw(random: np.random.Generator) -> Known:
+        X, y, _ = noise(random)
+        effects = np.repeat([strong[1], weak[1]], [strong[0], weak[0]])
+        p, error = len(effects), np.sqrt(np.sum(1 / np.bincount(y)))
+        X[:, :p] += effects * random.choice([-1, 1], p) * error * X[:, :p].std(axis=0) * y[:, None]
+        return X, y, np.arange(p)
+
+    return draw
+
+
 @cache
 def _table(name: str) -> tuple[Array, Array]:
     if hasattr(datasets, f"load_{name}"):

@@ -23,6 +23,12 @@ from .scoring import Permuted, f_statistics, permuted_scores
 from .two_groups import design_effect, fit_two_groups, raised_to
 
 STRONG_EVIDENCE = 20  # a Bayes factor, on the scale of Kass and Raftery
+FIT_LEVEL = 0.05  # of the test of the model's fit
+_MISFIT = (
+    "The two-groups model does not fit these scores, so quote the lower bound alone. The count and "
+    "the probabilities may be far out. The effects may come in very different sizes, or the noise "
+    "may be strongly correlated or have heavy tails."
+)
 _MEASUREMENT = "y was taken as a measurement, not as classes. Every ranker must be made for one."
 _MULTIVARIATE = (
     "Every ranker's score for a feature depends on the other features, or is random. Permutations "
@@ -45,7 +51,8 @@ def estimate_relevant(
     The rankers run on the true labels and on permuted ones. That gives a permutation test, and a
     lower confidence bound that allows any correlation between the features. The two-groups model
     then gives each feature its posterior probability of being relevant. The count is the sum of
-    these probabilities, and the ranking follows their order. Constant features come last.
+    these probabilities, and the ranking follows their order. Constant features come last. A
+    posterior predictive check tests the model's fit, and a note says if it fails.
 
     Parameters
     ----------
@@ -84,6 +91,9 @@ def estimate_relevant(
 
     Efron, B. (2008). Microarrays, empirical Bayes and the two-groups model. Statistical Science 23,
     1–22.
+
+    Gelman, A., Meng, X.-L. and Stern, H. (1996). Posterior predictive assessment of model fitness
+    via realized discrepancies. Statistica Sinica 6, 733–760.
 
     Kass, R. E. and Raftery, A. E. (1995). Bayes factors. Journal of the American Statistical
     Association 90, 773–795.
@@ -130,7 +140,7 @@ def estimate_relevant(
 
     probabilities = np.zeros(len(study.varies))
     notes = [_MEASUREMENT] if study.is_measurement else []
-    low, high, bayes_factor, is_lower_bound = 0, d, None, True
+    low, high, model, is_lower_bound = 0, d, None, True
     if pvalue <= significance:
         if not univariate:
             notes.append(_MULTIVARIATE)
@@ -140,11 +150,13 @@ def estimate_relevant(
         pvalues = scale.p_values(score)
         inflation = design_effect(pvalues[1:, scale.lower_half(score)])
         observed, censored = scale.extrapolated(pvalues[0], f, degrees)
-        estimated, upper, bayes_factor = fit_two_groups(observed, censored, degrees[1], inflation)
+        model = fit_two_groups(observed, censored, degrees[1], inflation)
         # The F test helped to shape the histogram, but the order of the features is the rankers'.
-        probabilities[ranking[:d]] = np.sort(raised_to(estimated, low))[::-1]
-        if univariate and bayes_factor >= STRONG_EVIDENCE:
-            high, is_lower_bound = max(upper, round(probabilities.sum())), False
+        probabilities[ranking[:d]] = np.sort(raised_to(model.probabilities, low))[::-1]
+        if model.fit_pvalue <= FIT_LEVEL:
+            notes.append(_MISFIT)
+        elif univariate and model.bayes_factor >= STRONG_EVIDENCE:
+            high, is_lower_bound = max(model.upper_limit, round(probabilities.sum())), False
 
     return RelevantFeatures(
         round(probabilities.sum()),
@@ -155,7 +167,8 @@ def estimate_relevant(
         study.table.columns[ranking] if isinstance(study.table, pd.DataFrame) else ranking,
         study.named(probabilities),
         tuple(notes),
-        bayes_factor,
+        model.bayes_factor if model else None,
+        model.fit_pvalue if model else None,
     )
 
 

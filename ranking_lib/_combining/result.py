@@ -24,7 +24,8 @@ class RelevantFeatures(Result):
         Of the permutation test that no feature is relevant.
     is_lower_bound : bool
         Whether only the lower end of `interval` holds, because some effects may be too weak to
-        count. That end is then the safe claim, and `count` may be on either side of the truth.
+        count or the model does not fit. That end is then the safe claim, and `count` may be on
+        either side of the truth.
     curve : FittedCurve or None
         The first two rankers' intersection curve, ``measured`` and ``fitted``, and the ``count``
         that it suggests. With one ranker there is none.
@@ -42,6 +43,10 @@ class RelevantFeatures(Result):
     bayes_factor : float or None
         The evidence that the effects are equal, against their spreading down to 0. An upper limit
         needs at least 20. It is None when there is no evidence of signal.
+    fit_pvalue : float or None
+        The posterior predictive p-value of the two-groups model, by Pearson's chi-squared. At 0.05
+        or less the model does not fit, and there is no upper limit. It is None when there is no
+        evidence of signal.
     """
 
     count: int
@@ -53,6 +58,7 @@ class RelevantFeatures(Result):
     probabilities: Any = None
     notes: tuple[str, ...] = ()
     bayes_factor: float | None = None
+    fit_pvalue: float | None = None
 
     @property
     def features(self) -> Any:
@@ -71,13 +77,16 @@ class RelevantFeatures(Result):
         if self.is_lower_bound:
             label, upper = "rough count", "no upper limit: some effects may be too weak to count"
         else:
-            label, upper = "count", f"{high:,} (the upper end of a 95% interval, from the model)"
+            label = "count"
+            upper = f"{high:,} (the upper end of a 95% interval, if the effects are about equal)"
+        fit = [] if self.fit_pvalue is None else [("p-value for the fit", f"{self.fit_pvalue:.2g}")]
         best = ", ".join(map(str, self.features[:5])) + (", ..." if self.count > 5 else "")
         return [
             ("at least", f"{low:,} (a lower bound, from permutations of the outcome)"),
             (label, f"{self.count:,}"),
             ("at most", upper),
             test,
+            *fit,
             ("best features", best),
             *notes,
         ]

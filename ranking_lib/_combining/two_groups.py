@@ -6,10 +6,13 @@ features stretches the noise of both groups by a common width. The posterior is 
 as in the chapter ``counting-relevant``.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import optimize, special, stats
 
 from .._core.validation import Array
+from .goodness_of_fit import predictive_pvalue
 from .lower_bound import TAIL
 
 EDGES = np.arange(0, 8.1, 0.25)  # of the bins of |t|; the last bin has no upper edge
@@ -25,6 +28,15 @@ EFFECT_PRIOR = np.where(IS_EQUAL, 0.5 / len(_EQUAL), 0.5 / len(_UNEQUAL))
 _NEGLIGIBLE = 1e-15  # posterior probability of a grid point
 
 
+class TwoGroups(NamedTuple):
+    """What the posterior says, and how far the model behind it can be believed."""
+
+    probabilities: Array  # that each feature is relevant
+    upper_limit: int  # the 97.5% point of their number
+    bayes_factor: float  # for equal effects, against effects that spread down to 0
+    fit_pvalue: float  # of the model's fit to the histogram
+
+
 def design_effect(null_pvalues: Array) -> float:
     """How many times more the width of a row of z-scores varies than for independent features."""
     widths = np.sqrt(np.mean(special.ndtri(null_pvalues / 2) ** 2, axis=1))
@@ -32,25 +44,23 @@ def design_effect(null_pvalues: Array) -> float:
     return max(1.0, float(np.log(widths).var() / if_independent))
 
 
-def fit_two_groups(
-    pvalues: Array, censored: Array, degrees: int, inflation: float
-) -> tuple[Array, int, float]:
+def fit_two_groups(pvalues: Array, censored: Array, degrees: int, inflation: float) -> TwoGroups:
     """The posterior, given the t tests' `degrees` of freedom and the design effect `inflation`.
 
-    A `censored` p-value is known only to be at most the one given. Returns each feature's
-    probability of being relevant, the 97.5% point of their number, and the Bayes factor for equal
-    effects against effects that spread down to 0.
+    A `censored` p-value is known only to be at most the one given.
     """
     d = len(pvalues)
     edge_pvalues = 2 * stats.t.sf(EDGES, degrees)
-    bins = np.sum(pvalues[:, None] < edge_pvalues[1:], axis=1) + len(EDGES) * censored
-    used, bins, histogram = np.unique(bins, return_inverse=True, return_counts=True)
+    places = np.sum(pvalues[:, None] < edge_pvalues[1:], axis=1)
+    used, bins, histogram = np.unique(
+        places + len(EDGES) * censored, return_inverse=True, return_counts=True
+    )
 
     # The design effect was measured on d/2 features, whose log width has a variance of 1/d.
     widths = np.exp(WIDTH_STEPS * np.sqrt((inflation - 1) / d))[:, None]
-    irrelevant = _bin_probabilities(2 * special.ndtr(special.ndtri(edge_pvalues / 2) / widths))
-    relevant = _bin_probabilities(_relevant_tail(widths[:, None], degrees))
-    irrelevant, relevant = irrelevant[..., used], relevant[..., used]
+    null_tail = 2 * special.ndtr(special.ndtri(edge_pvalues / 2) / widths)
+    relevant_tail = _relevant_tail(widths[:, None], degrees)
+    irrelevant, relevant = (_bin_probabilities(t)[..., used] for t in (null_tail, relevant_tail))
     # Jeffreys' prior for a fraction is uniform in the angle whose squared sine it is.
     points = int(2 * np.sqrt(d)) + 10
     fractions = np.sin(np.pi / 2 * (np.arange(points) + 0.5) / points) ** 2
@@ -71,8 +81,13 @@ def fit_two_groups(
     means = by_bin @ histogram
     variances = inflation * (by_bin * (1 - by_bin)) @ histogram
     probabilities = np.clip(np.maximum.accumulate(posterior[kept] @ by_bin), 0, 1)[bins]
-    upper_limit = _upper_limit(posterior[kept], means, variances, d)
-    return probabilities, upper_limit, float(np.exp(np.clip(log_factor, -700, 700)))
+    tail = (1 - share) * null_tail[width] + share * relevant_tail[width, effect]
+    return TwoGroups(
+        probabilities,
+        _upper_limit(posterior[kept], means, variances, d),
+        float(np.exp(np.clip(log_factor, -700, 700))),
+        _fit_pvalue(places, censored, tail, posterior[kept]),
+    )
 
 
 def raised_to(probabilities: Array, bound: int) -> Array:
@@ -94,6 +109,14 @@ def _relevant_tail(widths: Array, degrees: int) -> Array:
 def _bin_probabilities(tail: Array) -> Array:
     """The probability of each bin, and then of each bin or any higher one. None is quite 0."""
     return np.maximum(np.concatenate([-np.diff(tail, append=0), tail], axis=-1), 1e-100)
+
+
+def _fit_pvalue(places: Array, censored: Array, tail: Array, weights: Array) -> float:
+    """A censored feature could be in any bin from its own upwards, so those bins count as one."""
+    size = places[censored].min(initial=len(EDGES) - 1) + 1
+    histogram = np.bincount(places.clip(max=size - 1), minlength=size)
+    expected = len(places) * _bin_probabilities(tail[:, :size])[:, :size]
+    return predictive_pvalue(histogram, expected, weights)
 
 
 def _upper_limit(weights: Array, means: Array, variances: Array, d: int) -> int:

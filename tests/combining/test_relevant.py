@@ -191,6 +191,15 @@ def test_heavy_tails_leave_only_the_lower_end(seed, delta):
     assert found.is_lower_bound and 50 < found.interval[0] <= 200
 
 
+def test_a_model_that_does_not_fit_gives_no_upper_limit_and_says_so():
+    X, y, _ = rl.make_experiment(n_relevant=100, delta=1.8, rng=0)
+    weak = rl.make_experiment(n_features=300, n_relevant=300, delta=0.3, rng=1).X
+    found = rl.estimate_relevant(np.hstack([X, weak]), y, rankers=rl.anova, rng=0)
+    assert found.bayes_factor > 20 and found.count < 150  # The truth is 400.
+    assert found.fit_pvalue < 0.05 and found.is_lower_bound and found.interval[1] == 1300
+    assert "does not fit" in repr(found)
+
+
 def test_unequal_effects_are_estimated_but_get_no_upper_limit():
     X, y, _ = rl.make_experiment(n_samples=100, n_features=400, n_relevant=0, rng=0)
     X[:, :100] += np.linspace(0, 2, 100) * y[:, None]

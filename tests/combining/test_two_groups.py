@@ -41,7 +41,7 @@ def test_the_upper_limit_is_as_far_as_the_fisher_information_says():
     # The grid of effects is too coarse to add its share, so the limit lies between these two.
     least = np.sqrt(own + gradient[0] ** 2 / information[0, 0])
     most = np.sqrt(own + gradient @ np.linalg.solve(information, gradient))
-    probabilities, upper_limit, bayes_factor = fit(t)
+    probabilities, upper_limit, bayes_factor, _ = fit(t)
     assert probabilities.sum() == pytest.approx(2000, abs=5) and bayes_factor > 1e6
     assert 1.9 * least < upper_limit - probabilities.sum() < 2 * most
 
@@ -59,21 +59,33 @@ def test_the_relevant_tail_is_close_to_that_of_noncentral_t():
     assert np.abs(tail - exact).max() < 0.035
 
 
-def test_effects_that_spread_down_to_nothing_fail_the_test_of_fit():
+def test_effects_that_spread_down_to_nothing_are_not_taken_as_equal():
     effects = 4 + 4 * np.random.default_rng(0).permutation(evenly(1000))
-    probabilities, _, bayes_factor = fit(evenly(2000), effects + evenly(1000))
+    probabilities, _, bayes_factor, _ = fit(evenly(2000), effects + evenly(1000))
     assert bayes_factor < 1e-6 and probabilities.sum() == pytest.approx(1000, rel=0.05)
 
 
 def test_censored_features_are_not_taken_for_a_second_group_of_weaker_effects():
     t = np.concatenate([evenly(500), 7 + evenly(30), np.full(30, 3.8)])
     pvalues, censored = 2 * stats.norm.sf(np.abs(t)), np.arange(560) >= 530
-    probabilities, _, bayes_factor = fit_two_groups(pvalues, censored, MANY, 1)
+    probabilities, _, bayes_factor, fit_pvalue = fit_two_groups(pvalues, censored, MANY, 1)
     assert probabilities.sum() == pytest.approx(60, abs=1) and bayes_factor > 20 > fit(t)[2]
+    assert fit_pvalue > 0.5 and fit(t).fit_pvalue < 0.01
 
 
-def test_weak_effects_cannot_pass_it_either():
+def test_weak_effects_cannot_be_shown_to_be_equal():
     assert fit(evenly(800), 1.5 + evenly(200))[2] < 3
+
+
+def test_a_second_group_of_effects_fails_the_test_of_fit():
+    found = fit(evenly(800), 7 + evenly(100), 2.5 + evenly(100))
+    assert found.fit_pvalue < 1e-3 and fit(evenly(900), 7 + evenly(100)).fit_pvalue > 0.5
+
+
+def test_histograms_from_the_model_rarely_fail_the_test_of_fit():
+    rng, means = np.random.default_rng(0), np.repeat([0, 4], [240, 60])
+    pvalues = np.array([fit(rng.normal(means)).fit_pvalue for _ in range(40)])
+    assert np.sum(pvalues <= 0.05) <= 4 and 0.35 < pvalues.mean() < 0.65
 
 
 def test_a_wide_histogram_is_not_counted_if_permutations_widen_it_too():
