@@ -130,7 +130,7 @@ def come_true(tables: Tables, prior: str) -> bool:
         for i, (name, table) in enumerate(tables)
     }
     runs["all"] = pd.concat(runs.values())
-    medians = ["needed", "samples", "width"]
+    medians = ["needed", "samples", "width", "bounded width"]
     table = show({name: dict(r.mean()) | dict(r[medians].median()) for name, r in runs.items()})
     total, needs = table.loc["all"], runs["all"].needed
     fixed = max(np.mean(np.abs(np.log2(needs / n)) <= 1) for n in np.geomspace(20, 20_000, 99))
@@ -149,7 +149,9 @@ def real_and_planted(real: Tables, noise_of: tuple[str, ...], prior: str) -> boo
 def chosen() -> bool:
     """The tables that were in view when the method was chosen."""
     names = ("DBCD", "DLBCL", "chop", "gse3143", "vdv", "AML_Bull", "gse1992", "gse4335")
-    real = chain(known_truth.cohort_tables(*names), known_truth.other_tables())
+    real = chain(
+        known_truth.cohort_tables(*names), known_truth.other_tables(), known_truth.assorted_tables()
+    )
     return real_and_planted(real, ("gse3143", "DBCD", "DLBCL", "gse1992"), "auto")
 
 

@@ -47,7 +47,8 @@ class PosteriorForecast:
 
         chosen = np.argsort(-target.key(draws.scores), axis=1)[:, target.representative_ranks]
         scores = np.take_along_axis(draws.scores, chosen, axis=1).astype(float)
-        relative = (posterior.errors / self._scale.sd_at(scorer.n, scorer.scores))[chosen]
+        usual = self._scale.sd_at(scorer.n, scorer.scores)[chosen]
+        relative = posterior.errors_given(scores, chosen) / usual
         kurtosis = scorer.noise_kurtosis[chosen]
 
         def moments(target: Target, sizes: Array) -> Array:

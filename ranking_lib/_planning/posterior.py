@@ -1,8 +1,9 @@
 """Posterior draws of the true scores, by empirical Bayes. The chapter ``your-data`` derives them.
 
-The draws allow for four things that a pilot leaves uncertain: the realised variance of its noise,
-the shape of the prior, each feature's true score, and the part of the noise along the signal. The
-true scores are drawn jointly, because features that share their noise are misjudged together.
+The draws allow for five things that a pilot leaves uncertain: the standard errors of its rare
+features, the realised variance of its noise, the shape of the prior, each feature's true score, and
+the part of the noise along the signal. The true scores are drawn jointly, because features that
+share their noise are misjudged together.
 """
 
 from collections.abc import Callable, Iterator
@@ -58,7 +59,7 @@ class Posterior:
     Attributes
     ----------
     errors : numpy.ndarray
-        Each score's standard error. Unless a signal is detected they are all equal, and all
+        Each score's Wald standard error. Unless a signal is detected they are all equal, and all
         features share one prior, since the sampling noise of the errors would pass for signal.
     kappa_rms : float
         The root mean square of the correlations between the noise of two features.
@@ -67,7 +68,7 @@ class Posterior:
     def __init__(
         self, scorer: Scorer, target: Target, signal: Signal, rng: np.random.Generator
     ) -> None:
-        self._target, self._signal, self._rng = target, signal, rng
+        self._scorer, self._target, self._signal, self._rng = scorer, target, signal, rng
         self._pools = [np.arange(target.n_features)]
         self.errors = np.full(target.n_features, scorer.null_error)
         if signal.detected:
@@ -96,6 +97,17 @@ class Posterior:
         stretch_sd = np.sqrt(np.mean(along**2, axis=1)) / np.linalg.norm(scores, axis=1)
         return Draws(scores + np.float32(self._centre), stretch_sd)
 
+    def errors_given(self, true_scores: Array, features: Array) -> Array:
+        """The standard errors that `features` have at the pilot's size, with these true scores.
+
+        The pilot shows how a rare feature's error changes only between 0 and its measured score.
+        """
+        if not self._signal.detected:
+            return self.errors[features]
+        measured = self._scorer.scores[features]
+        fractions = true_scores / np.where(measured == 0, np.inf, measured)
+        return self._scorer.errors_at(fractions.clip(0, 1), features)
+
     def rejects_gaussian(self) -> int:
         """1 if the best scores stand further out than a Gaussian prior allows, -1 if less far.
 
@@ -115,12 +127,12 @@ class Posterior:
 
     def _posteriors(self, fits: tuple[Fit, ...]) -> Iterator[tuple[Array, list[Prior]]]:
         """For each draw, the rescaled errors and the posterior of the true scores in each pool."""
-        usual = np.mean(self.errors**2)
-        null = self._signal.null_squares if self._target.absolute else self._signal.null_variances
-        realised = realised_variances(np.mean(self._scores**2), usual * null / null.mean())
-        noises = iter(self._noise)
-        for variance in progress(realised, "drawing true scores"):
-            errors = self.errors * np.sqrt(variance / usual)
+        features, noises = np.arange(len(self._scores)), iter(self._noise)
+        # Wald's errors take a rare feature's noise for signal, and the score test's do the reverse.
+        candidates = self.errors, self.errors_given(np.zeros(len(features)), features)
+        factors = [self._realised_factors(usual) for usual in candidates]
+        for stratum in progress(range(STRATA), "drawing true scores"):
+            errors = candidates[stratum % 2] * factors[stratum % 2][stratum]
             data = [(self._scores[pool], errors[pool]) for pool in self._pools]
             fitted = {fit: [fit(*part) for part in data] for fit in fits}
             for fit in fits * (PER_STRATUM // len(fits)):
@@ -128,6 +140,13 @@ class Posterior:
                 if fit is mixture:
                     priors = self._bootstrapped(priors, errors, next(noises))
                 yield errors, [q.posterior(*part) for q, part in zip(priors, data, strict=True)]
+
+    def _realised_factors(self, errors: Array) -> Array:
+        """For each stratum, the multiple of `errors` that the pilot's noise happened to have."""
+        usual = np.mean(errors**2)
+        null = self._signal.null_squares if self._target.absolute else self._signal.null_variances
+        realised = realised_variances(np.mean(self._scores**2), usual * null / null.mean())
+        return np.sqrt(realised / usual)
 
     def _bootstrapped(self, priors: list[Prior], errors: Array, noise: Array) -> list[Prior]:
         """The mixtures fitted to a pilot simulated from `priors`: a parametric bootstrap."""

@@ -13,20 +13,19 @@ import numpy as np
 from .._core.arrays import standardised
 from .._core.progress import progress
 from .._core.validation import Array
-from .design import Design, group_sums
+from .design import Design
 from .error_scale import ErrorScale
+from .influence import LEAST_RESIDUAL, Influence
 from .null import Null
 from .sequencing import Trend
 
 # With fewer independent samples or pairs than this, a study cannot show each feature's own noise,
 # and has too few patterns of signs for a test. Gaussian theory stands in for both.
 FEW_UNITS = 20
-_LEAST_RESIDUAL = 1e-6  # Of a feature's variance, so that a perfect correlation scores finitely.
 _LEAST_ERROR = 0.1  # Of Fisher's noise. No pilot shows that a score is surer than this.
 ORDINARY_KURTOSIS = 6  # Twice a Gaussian's. Features below it share one standard error.
 _TIE = 1 + 1e-5  # A draw that restores the outcome must not lose to it by rounding.
 _BATCH = 50  # Resamples scored at a time: enough for fast matrix products, in little memory.
-_BLOCK = 2**20  # Numbers in a working copy of some columns.
 
 
 class Scorer:
@@ -52,7 +51,7 @@ class Scorer:
         self.n, self._n_units = len(y), design.units.max() + 1
         self.scale = ErrorScale(design, trend.prior_df if trend else 0)
         self.small = min(self._n_units, design.residual_df(self.n) + 2) < FEW_UNITS
-        self._null = Null(X, y, design)
+        self._null, self._influence = Null(X, y, design), Influence(X, y, design)
         self.correlations = y @ X / self.n
         self.scores = self._scores_of(self.correlations)
 
@@ -62,26 +61,34 @@ class Scorer:
         if self._trend:
             weight = self.scale.moderation(n or self.n)
             residual = (1 - weight) * residual + weight * self._trend.variances
-        return np.arcsinh(self._gain * slopes / np.sqrt(np.maximum(residual, _LEAST_RESIDUAL)))
+        return np.arcsinh(self._gain * slopes / np.sqrt(np.maximum(residual, LEAST_RESIDUAL)))
 
     # ---- Noise
 
     @cached_property
     def errors(self) -> Array:
-        """Each score's standard error, by the delta method.
+        """Each score's standard error, by the delta method at its measured value, as Wald's is."""
+        return self.errors_at(np.ones(len(self.scores)), np.arange(len(self.scores)))
 
-        Features of ordinary kurtosis share the root mean square of their errors. Their own
-        estimates would be too small for the best scores, which gained from a low sample variance.
+    def errors_at(self, fractions: Array, features: Array) -> Array:
+        """Standard errors, if the true correlations are these `fractions` of the measured ones.
+
+        Fractions of 0 give the errors of a robust score test. Features of ordinary kurtosis share
+        the root mean square of their Wald errors. Their own estimates would be too small for the
+        best scores, which gained from a low sample variance.
         """
+        measured, gain = self.correlations, np.broadcast_to(self._gain, self.scores.shape)
         if self.small:
-            relative = np.sqrt(1 - self.correlations**2 / 2)
+            variances = 1 - measured[features] ** 2 / 2
         else:
-            relative = np.sqrt(np.einsum("ij,ij->j", self._influence, self._influence))
+            variances = self._influence.variances(fractions * measured[features], features)
             if (ordinary := self.kurtosis < ORDINARY_KURTOSIS).any():
-                relative[ordinary] = np.sqrt(np.mean(relative[ordinary] ** 2))
+                shared = self._influence.variances(measured[ordinary], ordinary).mean()
+                variances[ordinary[features]] = shared
         # The derivative of asinh(g sinh s), with respect to the Fisher score s, for the gain g.
-        slope = self._gain / np.sqrt(1 + (self._gain**2 - 1) * self.correlations**2)
-        return slope * np.maximum(relative, _LEAST_ERROR) * self.scale.sd_at(self.n, self.scores)
+        slope = gain / np.sqrt(1 + (gain**2 - 1) * measured**2)
+        unit = slope * self.scale.sd_at(self.n, self.scores)
+        return unit[features] * np.sqrt(np.maximum(variances, _LEAST_ERROR**2))
 
     @cached_property
     def null_error(self) -> float:
@@ -92,11 +99,11 @@ class Scorer:
         """Draws of noise with variance 1, correlated as the errors are: a multiplier bootstrap."""
         if self.small:
             return rng.standard_normal((repeats, len(self.scores)), np.float32)
-        draws = []
+        influence, draws = self._influence.at(self.correlations), []
         for size in _batch_sizes(repeats, "correlated noise"):
             weights = standardised(rng.standard_normal((self._n_units, size))).T
-            draws.append(weights.astype(np.float32) @ self._influence)
-        return np.vstack(draws) / np.linalg.norm(self._influence, axis=0).clip(1e-9)
+            draws.append(weights.astype(np.float32) @ influence)
+        return np.vstack(draws) / np.linalg.norm(influence, axis=0).clip(1e-9)
 
     @cached_property
     def kurtosis(self) -> Array:
@@ -123,16 +130,6 @@ class Scorer:
     def outcome_variation(self) -> float:
         """The coefficient of variation of the outcome's variance, over studies of this size."""
         return float(np.std(self._y**2)) / math.sqrt(self.n)
-
-    @cached_property
-    def _influence(self) -> Array:
-        """How far each unit moves each score (the delta method), in units of Fisher's noise."""
-        y, parts = self._y[:, None], []
-        for columns in np.array_split(np.arange(len(self.scores)), 1 + self._X.size // _BLOCK):
-            x, r = self._X[:, columns], self.correlations[columns]
-            moved = (x * y - r * (x * x + y * y) / 2) / np.maximum(1 - r * r, _LEAST_RESIDUAL)
-            parts.append(group_sums(self._design.units, moved.astype(np.float32)))
-        return np.hstack(parts) * math.sqrt(self._design.df_per_sample / self.n)
 
     # ---- The null
 
@@ -188,7 +185,7 @@ class Scorer:
         weights = weights[:, self._design.units]
         weights /= weights.sum(axis=1, keepdims=True)
         y = self._design.weighted_residuals(self._y, weights)
-        y /= np.sqrt(np.maximum(np.sum(weights * y * y, axis=1, keepdims=True), _LEAST_RESIDUAL))
+        y /= np.sqrt(np.maximum(np.sum(weights * y * y, axis=1, keepdims=True), LEAST_RESIDUAL))
         variances = weights @ self._squares - (weights @ self._X) ** 2
         return self._scores_of((weights * y) @ self._X, variances, n)
 

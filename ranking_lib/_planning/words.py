@@ -7,7 +7,7 @@ import numpy as np
 from .._core.words import some
 from .findings import Findings
 from .posterior import DRAWS
-from .scoring import FEW_UNITS, Scorer
+from .scoring import FEW_UNITS, ORDINARY_KURTOSIS, Scorer
 from .signal import LEVEL, NULL_DRAWS
 
 _UNEQUAL = 1.05  # Noise variance this many times Fisher's is worth a note.
@@ -136,13 +136,18 @@ def _forecast(plan: Findings) -> str:
         )
     noise = "correlated as in the pilot and its tails corrected for kurtosis"
     shared = ", for the errors that features share"
+    rare = (
+        f" Any feature with a kurtosis of {ORDINARY_KURTOSIS} or more had the standard error of a "
+        "Wald test in half of the draws and that of a score test in the rest, and in the forecast "
+        "its error was evaluated at its drawn score."
+    )
     if plan.small:
         noise, shared = "taken as Gaussian and independent", ""
     return (
         f"The overlap was forecast in {DRAWS} empirical Bayes draws of the true scores, whose "
         f"prior was {_PRIORS[plan.fit]}, with the features' noise {noise}. The draws allow for "
         f"the pilot's realised noise{shared} and, by a parametric bootstrap, for the shape of the "
-        "mixture."
+        f"mixture.{rare if plan.detected and not plan.small else ''}"
     )
 
 

@@ -96,6 +96,16 @@ def test_a_rare_feature_has_its_own_error_and_ordinary_ones_share_one(rng):
     assert set(errors[1:].round(5)) == {round(3997**-0.5, 5)}
 
 
+def test_a_rare_features_error_depends_on_its_true_score_and_an_ordinary_ones_does_not(rng):
+    y = np.arange(4000) % 2
+    word = y * (np.arange(4000) < 8)
+    scorer = prepare(np.c_[word, rng.standard_normal((4000, 20)) + y[:, None]], y).scorer
+    fractions = np.array([0, 0.5, 1])
+    rare, ordinary = (scorer.errors_at(fractions, np.full(3, j)) for j in (0, 1))
+    assert rare * 4000**0.5 == pytest.approx(1 - fractions / 2, rel=0.01)
+    assert ordinary == pytest.approx(scorer.errors[1])
+
+
 @pytest.mark.parametrize(
     ("sizes", "blocks"),
     [([3] * 20, True), ([3] * 19 + [4], True), ([2] * 9 + [30], False), ([4] * 15, False)],
