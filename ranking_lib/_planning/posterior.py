@@ -128,7 +128,7 @@ class Posterior:
     def _posteriors(self, fits: tuple[Fit, ...]) -> Iterator[tuple[Array, list[Prior]]]:
         """For each draw, the rescaled errors and the posterior of the true scores in each pool."""
         features, noises = np.arange(len(self._scores)), iter(self._noise)
-        # Wald's errors take a rare feature's noise for signal, and the score test's do the reverse.
+        # Wald standard errors take a rare feature's noise for signal. Null ones do the reverse.
         candidates = self.errors, self.errors_given(np.zeros(len(features)), features)
         factors = [self._realised_factors(usual) for usual in candidates]
         for stratum in progress(range(STRATA), "drawing true scores"):

@@ -67,15 +67,15 @@ class Scorer:
 
     @cached_property
     def errors(self) -> Array:
-        """Each score's standard error, by the delta method at its measured value, as Wald's is."""
+        """Each score's Wald standard error, which is the delta method's at the measured value."""
         return self.errors_at(np.ones(len(self.scores)), np.arange(len(self.scores)))
 
     def errors_at(self, fractions: Array, features: Array) -> Array:
         """Standard errors, if the true correlations are these `fractions` of the measured ones.
 
-        Fractions of 0 give the errors of a robust score test. Features of ordinary kurtosis share
-        the root mean square of their Wald errors. Their own estimates would be too small for the
-        best scores, which gained from a low sample variance.
+        Fractions of 1 give Wald standard errors, and fractions of 0 those under the null. Features
+        of ordinary kurtosis share the root mean square of their Wald standard errors. Their own
+        estimates would be too small for the best scores, which gained from a low sample variance.
         """
         measured, gain = self.correlations, np.broadcast_to(self._gain, self.scores.shape)
         if self.small:

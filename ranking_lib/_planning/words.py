@@ -137,9 +137,9 @@ def _forecast(plan: Findings) -> str:
     noise = "correlated as in the pilot and its tails corrected for kurtosis"
     shared = ", for the errors that features share"
     rare = (
-        f" Any feature with a kurtosis of {ORDINARY_KURTOSIS} or more had the standard error of a "
-        "Wald test in half of the draws and that of a score test in the rest, and in the forecast "
-        "its error was evaluated at its drawn score."
+        f" Any feature with a kurtosis of {ORDINARY_KURTOSIS} or more had its Wald standard error "
+        "in half of the draws, and its standard error under the null hypothesis in the rest. The "
+        "forecast evaluated that feature's standard error at its drawn score."
     )
     if plan.small:
         noise, shared = "taken as Gaussian and independent", ""

@@ -222,4 +222,4 @@ def test_the_methods_claim_shared_errors_only_where_the_draws_have_them(n, share
     rng, y = np.random.default_rng(0), np.arange(n) % 2
     X = np.outer(y, rng.normal(0, 1, 200)) + rng.standard_normal((n, 200))
     methods = rl.plan_study(X, y, 10).methods
-    assert ("errors that features share" in methods) == ("Wald test" in methods) == shared
+    assert ("errors that features share" in methods) == ("Wald standard error" in methods) == shared
