@@ -155,7 +155,7 @@ def estimate_relevant(
         probabilities[ranking[:d]] = np.sort(raised_to(model.probabilities, low))[::-1]
         if model.fit_pvalue <= FIT_LEVEL:
             notes.append(_MISFIT)
-        elif univariate and model.bayes_factor >= STRONG_EVIDENCE:
+        elif univariate and model.bayes_factor >= STRONG_EVIDENCE and model.upper_limit >= low:
             high, is_lower_bound = max(model.upper_limit, round(probabilities.sum())), False
 
     return RelevantFeatures(

@@ -10,6 +10,7 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.feature_selection import f_classif, f_regression
 
 import ranking_lib as rl
+from ranking_lib._combining.two_groups import fit_two_groups
 
 X, y, relevant = rl.make_experiment(n_features=400, n_relevant=60, rng=0)
 
@@ -198,6 +199,16 @@ def test_a_model_that_does_not_fit_gives_no_upper_limit_and_says_so():
     assert found.bayes_factor > 20 and found.count < 150  # The truth is 400.
     assert found.fit_pvalue < 0.05 and found.is_lower_bound and found.interval[1] == 1300
     assert "does not fit" in repr(found)
+
+
+@pytest.mark.parametrize("limit, is_given", [(40, False), (70, True)])
+def test_an_upper_limit_below_the_lower_bound_is_withheld(monkeypatch, limit, is_given):
+    def fit(*arguments):
+        return fit_two_groups(*arguments)._replace(upper_limit=limit)
+
+    monkeypatch.setattr("ranking_lib._combining.relevant.fit_two_groups", fit)
+    found = rl.estimate_relevant(X, y, rankers=rl.anova, permutations=50, rng=0)
+    assert 50 <= found.interval[0] <= 60 and found.interval[1] == (limit if is_given else 400)
 
 
 def test_unequal_effects_are_estimated_but_get_no_upper_limit():
