@@ -201,10 +201,12 @@ def test_a_model_that_does_not_fit_gives_no_upper_limit_and_says_so():
     assert "does not fit" in repr(found)
 
 
-@pytest.mark.parametrize("limit, is_given", [(40, False), (70, True)])
-def test_an_upper_limit_below_the_lower_bound_is_withheld(monkeypatch, limit, is_given):
+@pytest.mark.parametrize(
+    "limit, pvalue, is_given", [(40, 0.5, False), (70, 0.05, False), (70, 0.06, True)]
+)
+def test_an_upper_limit_must_fit_and_reach_the_lower_bound(monkeypatch, limit, pvalue, is_given):
     def fit(*arguments):
-        return fit_two_groups(*arguments)._replace(upper_limit=limit)
+        return fit_two_groups(*arguments)._replace(upper_limit=limit, fit_pvalue=pvalue)
 
     monkeypatch.setattr("ranking_lib._combining.relevant.fit_two_groups", fit)
     found = rl.estimate_relevant(X, y, rankers=rl.anova, permutations=50, rng=0)
