@@ -35,9 +35,10 @@ def book_text(text: str, *values: Callable[[], object]) -> None:
     display_markdown(book_markdown(text, shown), raw=True)
 
 
-def book_says(holds: object, reason: object = "") -> None:
-    """Say so if a claim in the text has stopped being true. In the book this is an assert."""
+def book_says(holds: object, sentence: str = "") -> None:
+    """Quote a sentence of the text if it has stopped being true. In the book this is an assert."""
     if not holds:
-        claim = reason or traceback.extract_stack()[-2].line
-        notice = "> ⚠ **With your changes, a claim in the text nearby no longer holds:** ⟦⟧"
-        display_markdown(book_markdown(notice, [str(claim)]), raw=True)
+        code = book_markdown("⟦⟧", [str(traceback.extract_stack()[-2].line)])
+        claim = f"“{sentence}”" if sentence else code
+        notice = "> ⚠ **With your changes, this claim in the text no longer holds:**"
+        display_markdown(f"{notice} {claim}", raw=True)

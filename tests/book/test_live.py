@@ -45,10 +45,24 @@ def test_an_assert_becomes_a_notice(code, gentle):
     assert live.with_guards(code) == gentle
 
 
-def test_a_true_claim_is_silent_and_a_false_one_gives_its_reason(shown):
+def test_a_true_claim_is_silent_and_a_false_one_is_quoted_with_its_mathematics(shown):
     rerun.book_says(True)
-    rerun.book_says(False, "the count fell")
-    assert len(shown) == 1 and shown[0].endswith("the count fell")
+    rerun.book_says(False, r"the count $\hat n_1$ fell")
+    assert len(shown) == 1 and shown[0].endswith(r"no longer holds:** “the count $\hat n_1$ fell”")
+
+
+def test_a_claim_with_no_sentence_shows_its_code_as_text(shown):
+    rerun.book_says(2 * 3 < 5)
+    assert shown[0].endswith(r"book\_says(2 \* 3 \< 5)")
+
+
+def test_the_opening_says_where_the_parameters_are():
+    chapter = (
+        "# Title\n\n## Noise\n\n```{code-cell}\n# A comment\n```\n\n"
+        "```{code-cell}\n:tags: [parameters]\n\nn = 5  # Objects. Try 9.\n```\n\n## Later"
+    )
+    assert "parameters (`n`), under the heading “Noise”." in live.opening("", chapter)[0].source
+    assert "cell of parameters" not in live.opening("", "# Title")[0].source
 
 
 def test_a_value_stays_text_and_one_that_fails_stops_nothing(shown):
