@@ -9,7 +9,18 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxRole
 
-from . import api, citations, downloads, glossary, hosting, ledger, printing, search, shipping
+from . import (
+    api,
+    citations,
+    downloads,
+    glossary,
+    hosting,
+    ledger,
+    printing,
+    runtime,
+    search,
+    shipping,
+)
 from .rerun import book_number
 
 
@@ -53,7 +64,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("doctree-read", quote_stderr)
     ledger.connect(app)
-    for part in (api, downloads, glossary, hosting, search, shipping):
+    for part in (api, downloads, glossary, hosting, runtime, search, shipping):
         part.connect(app)
     app.set_html_assets_policy("always")  # The search page needs MathJax for its excerpts.
     app.add_post_transform(printing.PrintLayout)

@@ -233,3 +233,19 @@ def visit(browser, problems):
     yield open_page
     for context in contexts:
         context.close()
+
+
+@pytest.fixture
+def served(site, serve, visit):
+    """Open a page of the site from a server, so that it can run Python: `served("tau-mean")`.
+
+    `address` is added to the page's own, as in "#key=…". Options go to `visit`. A status element
+    of `bookPython.run` has `data-state="running"` until its run ends.
+    """
+    if not (site / "_static/python").exists():
+        stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
+        stop("the site was built without Python for its pages: install npm")
+    home = serve(site)
+    return lambda page, address="", **options: visit(
+        f"{home}book/{page}.html{address}", within=home, **options
+    )
