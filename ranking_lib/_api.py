@@ -2,10 +2,11 @@
 
 from ._combining.corrected import FittedCurve
 from ._combining.experiment import Experiment, make_experiment
-from ._combining.null import NullCurve, null_curve
+from ._combining.null import NullCurve
 from ._combining.rankers import anova, relief
 from ._combining.relevant import estimate_relevant
 from ._combining.result import RelevantFeatures
+from ._combining.scoring import null_curve
 from ._core.measures import intersection_curve, pair_agreement, top_k_overlap
 from ._data.cohorts import load_cohort
 from ._data.estimates import Estimates, read_estimates

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special
 
-from .._core.measures import expected_intersection_sizes
+from .._core.intersections import expected_intersection_sizes
 from .._core.result import Result
 from .._core.validation import Array
 

@@ -1,4 +1,7 @@
-"""A table of samples by features, with a class or a measurement for each sample."""
+"""A table of samples by features, with a class or a measurement for each sample.
+
+pandas is loaded only to read a user's table, so that the rankers' arithmetic runs in a browser.
+"""
 
 import warnings
 from dataclasses import dataclass
@@ -6,12 +9,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .._core.numeric import as_container, numbers
-from .._core.outcome import read_outcome
 from .._core.validation import Array
-from .._core.words import abridged, plural
 
 FEW_CLASSES = 10  # So few values are classes, whatever they look like.
 MANY_CLASSES = 20  # More whole numbers than this are classes only if they look like codes.
@@ -40,13 +40,18 @@ class Labelled:
 
     def named(self, values: Array) -> Any:
         """One value per feature, under the features' names if they have any."""
-        if isinstance(self.table, pd.DataFrame):
-            return pd.Series(values, index=self.table.columns)
-        return values
+        import pandas as pd
+
+        return values if self.table is self.data else pd.Series(values, index=self.table.columns)
 
 
 def labelled(X: Any, y: Any, *, needs_classes: bool = True) -> Labelled:
     """Check `X` and `y`, and match them. Samples with no outcome are dropped, with a warning."""
+    import pandas as pd
+
+    from .._core.outcome import read_outcome
+    from .._core.words import abridged, plural
+
     X = as_container("X", X)
     data = numbers("X", X, ndim=2)
     if data.shape[1] == 0:

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from .._core.measures import expected_intersection_sizes
+from .._core.arrays import membership
+from .._core.intersections import expected_intersection_sizes
 from .._core.result import Result
-from .._core.validation import Array, Seed, generator, real_number, whole_number
-from .rankers import Ranker, anova, relief
-from .scale import untied
-from .scoring import score_tables
+from .._core.validation import Array, real_number
 
 BAND = (0.025, 0.975)  # the middle 95% of the permutations
 
@@ -66,63 +63,27 @@ class NullCurve(Result):
         ]
 
 
-def null_curve(
-    X: Any,
-    y: Any,
-    *,
-    rankers: Sequence[Ranker] = (anova, relief),
-    permutations: int = 200,
-    rng: Seed = None,
-) -> NullCurve:
-    """The intersection curve of two or more rankers when the labels are permuted.
-
-    Parameters
-    ----------
-    X : array_like, DataFrame or sparse matrix
-        Samples by features.
-    y : array_like
-        The class of each sample, or a measurement if every ranker is made for one.
-    rankers : sequence of callables
-        Each is ``(X, y) -> one score per feature``, and higher is better. Of a pair such as
-        scikit-learn's ``(scores, p-values)``, the first is used.
-    permutations : int
-        Permutations times features, or times samples, may be at most 40,000,000.
-    rng : int or numpy.random.Generator, optional
-
-    Returns
-    -------
-    NullCurve
-        With ``mean``, ``band`` and ``d_corr``.
-
-    Notes
-    -----
-    This is the permutation distribution of the intersection. The chapter ``intersection-laws``
-    derives the effective pool size ``d_corr`` from it.
-
-    References
-    ----------
-    Gaudel, R. and Cornuéjols, A. Combining feature ranking methods for high dimensional data
-    analysis.
-
-    Examples
-    --------
-    A ranker always agrees with itself, which leaves no choice of features:
-
-    >>> X = np.random.default_rng(0).normal(size=(8, 50))
-    >>> null_curve(X, [0, 1] * 4, rankers=(anova, anova), rng=0).d_corr(50, 10)
-    10.0
-    """
-    if isinstance(rankers, Sequence) and len(rankers) < 2:
-        raise ValueError(f"rankers must be two or more functions, not {len(rankers)}")
-    permutations = whole_number("permutations", permutations, 1)
-    random = generator(rng)
-    scores = [table.rows(permutations)[1:] for table in score_tables(X, y, rankers, random)]
-    # The mean over ways to break ties takes twice as long with each further ranker.
-    return null_of(scores if len(scores) == 2 else [untied(table, random) for table in scores])
-
-
 def null_of(scores: Sequence[Array]) -> NullCurve:
     """The null curve from each ranker's scores, which have one row for each permutation."""
-    curves = np.array([expected_intersection_sizes(lists) for lists in zip(*scores, strict=True)])
+    curves = [expected_intersection_sizes(lists) for lists in zip(*scores, strict=True)]
+    return summarised(curves, len(scores))
+
+
+def summarised(curves: Sequence[Array], n_lists: int = 2) -> NullCurve:
+    """The null curve from the intersection curve of each permutation."""
     low, high = np.quantile(curves, BAND, axis=0)
-    return NullCurve(curves.mean(axis=0), (low, high), len(scores))
+    return NullCurve(np.mean(curves, axis=0), (low, high), n_lists)
+
+
+def relevant_found(scores: Array, relevant: Array, lengths: Array) -> Array:
+    """The paper's m: how many of the `relevant` features a top list of each length holds."""
+    return np.array([membership(scores, n)[relevant].sum() for n in lengths])
+
+
+def published_mean(null: NullCurve, p: int, found: Array, lengths: Array) -> Array:
+    """The paper's mean intersection, for lists that hold `found` of the `p` relevant features."""
+    mean = np.zeros(len(lengths))
+    for pool, sizes in (p, found), (len(null.mean) - p, lengths - found):
+        taken = np.clip(sizes, 0, pool)  # Shares of a tie may add up to a rounding error more.
+        mean += [size and size**2 / null.d_corr(pool, size) for size in taken]
+    return mean

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 
 import numpy as np
-import pandas as pd
 
 from .._core.validation import Array
 from .labelled import Labelled
@@ -42,5 +41,6 @@ class Permutations:
 
     def _add(self, order: Array) -> None:
         labels = self.study.codes[order]
-        split = labels if self.study.is_measurement else pd.factorize(labels)[0]
-        self.orders.setdefault(hash(split.tobytes()), order)
+        if not self.study.is_measurement:  # Name each class by its first sample.
+            labels = np.unique(labels, return_index=True)[1][labels]
+        self.orders.setdefault(hash(labels.tobytes()), order)

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.spatial import distance
 
 from .._core.validation import Array, whole_number
 from .labelled import labelled
@@ -148,9 +147,7 @@ def _relief(data: Array, labellings: Array, neighbors: int = _NEIGHBORS) -> Arra
             f"{MAX_RELIEF_SAMPLES:,}; use anova, or a random subset of the samples"
         )
     x = _unit_range(data)
-    apart = sum(distance.pdist(x[:, block], "cityblock") for block in _blocks(x.shape[1], n))
-    apart = distance.squareform(np.round(apart, 9))  # so that rounding errors break no tie
-    np.fill_diagonal(apart, np.inf)
+    apart = _distances(x)
     batch = max(1, _PAIRS // n**2)  # with ties, any pair can be neighbours
     return np.vstack(
         [
@@ -158,6 +155,28 @@ def _relief(data: Array, labellings: Array, neighbors: int = _NEIGHBORS) -> Arra
             for rows in np.split(labellings, range(batch, len(labellings), batch))
         ]
     )
+
+
+def _distances(x: Array) -> Array:
+    """The sums of absolute differences between the rows, and infinity from a row to itself.
+
+    Since |a - b| = 2 max(a, b) - a - b, a pair takes one pass. The rows stand in a ring, and each
+    step compares every row with the one that is `lag` places on.
+    """
+    n = len(x)
+    lags, rows, totals = range(1, n // 2 + 1), np.arange(n), x.sum(axis=1)
+    larger = np.zeros((len(lags), n))
+    for block in _blocks(x.shape[1], 2 * n):
+        ring = np.vstack([x[:, block], x[: len(lags), block]])
+        work, ones = np.empty_like(ring[:n]), np.ones(ring.shape[1])
+        for lag, sums in zip(lags, larger, strict=True):
+            sums += np.maximum(ring[:n], ring[lag : lag + n], out=work) @ ones
+    apart = np.full((n, n), np.inf)
+    for lag, sums in zip(lags, larger, strict=True):
+        others = (rows + lag) % n
+        distances = 2 * sums - (totals + totals[others])
+        apart[rows, others] = apart[others, rows] = distances.round(9)  # Rounding restores ties.
+    return apart
 
 
 def _weighted_gaps(x: Array, weighted: list[tuple[Array, Array]]) -> Array:

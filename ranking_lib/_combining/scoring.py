@@ -9,10 +9,12 @@ import pandas as pd
 from .._core.arrays import standardised
 from .._core.numeric import numbers
 from .._core.progress import progress
-from .._core.validation import Array
+from .._core.validation import Array, Seed, generator, whole_number
 from .labelled import Labelled, labelled
+from .null import NullCurve, null_of
 from .permutations import Permutations
-from .rankers import Ranker, anova, stacked
+from .rankers import Ranker, anova, relief, stacked
+from .scale import untied
 
 
 class ScoreTable:
@@ -45,6 +47,61 @@ class ScoreTable:
             return at_once(study.data, study.codes[orders])
         steps = progress(orders, self.name)
         return np.array([_call(self.name, self.ranker, study, order) for order in steps])
+
+
+def null_curve(
+    X: Any,
+    y: Any,
+    *,
+    rankers: Sequence[Ranker] = (anova, relief),
+    permutations: int = 200,
+    rng: Seed = None,
+) -> NullCurve:
+    """The intersection curve of two or more rankers when the labels are permuted.
+
+    Parameters
+    ----------
+    X : array_like, DataFrame or sparse matrix
+        Samples by features.
+    y : array_like
+        The class of each sample, or a measurement if every ranker is made for one.
+    rankers : sequence of callables
+        Each is ``(X, y) -> one score per feature``, and higher is better. Of a pair such as
+        scikit-learn's ``(scores, p-values)``, the first is used.
+    permutations : int
+        Permutations times features, or times samples, may be at most 40,000,000.
+    rng : int or numpy.random.Generator, optional
+
+    Returns
+    -------
+    NullCurve
+        With ``mean``, ``band`` and ``d_corr``.
+
+    Notes
+    -----
+    This is the permutation distribution of the intersection. The chapter ``intersection-laws``
+    derives the effective pool size ``d_corr`` from it.
+
+    References
+    ----------
+    Gaudel, R. and Cornuéjols, A. Combining feature ranking methods for high dimensional data
+    analysis.
+
+    Examples
+    --------
+    A ranker always agrees with itself, which leaves no choice of features:
+
+    >>> X = np.random.default_rng(0).normal(size=(8, 50))
+    >>> null_curve(X, [0, 1] * 4, rankers=(anova, anova), rng=0).d_corr(50, 10)
+    10.0
+    """
+    if isinstance(rankers, Sequence) and len(rankers) < 2:
+        raise ValueError(f"rankers must be two or more functions, not {len(rankers)}")
+    permutations = whole_number("permutations", permutations, 1)
+    random = generator(rng)
+    scores = [table.rows(permutations)[1:] for table in score_tables(X, y, rankers, random)]
+    # The mean over ways to break ties takes twice as long with each further ranker.
+    return null_of(scores if len(scores) == 2 else [untied(table, random) for table in scores])
 
 
 def score_tables(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from .._core.measures import intersection_sizes
+from .._core.intersections import intersection_sizes
 from .._core.validation import Array
 from .overlap import INTRACLASS
 

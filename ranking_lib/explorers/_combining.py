@@ -15,6 +15,7 @@ from .. import (
     make_experiment,
     relief,
 )
+from .._combining.null import published_mean, relevant_found
 from .._core.validation import Array
 from .._core.words import plural
 from ..plotting import BLUE, GREEN, RED, SKY
@@ -162,21 +163,11 @@ def _experiment(
     curve = found.curve
     assert curve is not None  # There are two rankers.
     null = NullCurve(curve.null, band=(curve.null, curve.null))  # d_corr needs only the mean.
-    hits = [np.isin(np.argsort(-rank(X, y)), relevant).cumsum() for rank in rankers]
-
-    def published(n: int) -> float:
-        # m is the average of the two methods' counts, and a half is a mixture of its neighbours.
-        m = (hits[0][n - 1] + hits[1][n - 1]) / 2
-        distributions = (
-            intersection_law(X.shape[1], n, n_relevant=p, n_found=whole, d_corr=null.d_corr)
-            for whole in {math.floor(m), math.ceil(m)}
-        )
-        return float(np.mean([one.mean() for one in distributions]))
-
+    m = np.mean([relevant_found(rank(X, y), relevant, LENGTHS) for rank in rankers], axis=0)
     curves = {
         "measured": curve.measured[LENGTHS - 1],
         "corrected": curve.fitted[LENGTHS - 1],
         "null": null.mean[LENGTHS - 1],
-        "published": np.array([published(n) for n in LENGTHS]),
+        "published": published_mean(null, p, m, LENGTHS),
     }
     return curves, found
