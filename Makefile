@@ -13,7 +13,7 @@ chapter: $(READY)
 	@$(BIN)/python -m tools.build chapter "$(NAME)"
 
 verify: $(READY)
-	@$(BIN)/python -m tools.verify $(SEED)
+	@$(BIN)/python -m tools.verify $(if $(SEED),--seed $(SEED))
 
 test: lint book
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -rsfE --numprocesses auto --maxprocesses 4 --dist loadfile

@@ -1,33 +1,33 @@
-"""The reader's own run of the comparisons."""
+"""The reader's own run of the book's displays, at new points."""
 
-import sys
-from pathlib import Path
+from tools import verify
+from tools.steps import reading
 
-import pytest
-
-import ranking_lib as rl
-
-
-@pytest.fixture
-def verify(monkeypatch):
-    monkeypatch.setattr(sys, "path", [str(Path(__file__).parent.parent), *sys.path])
-    from tools import verify
-
-    monkeypatch.setattr(verify, "FAMILIES", [verify.measures, verify.intersections])
-    return verify.verify
+VALUES = """
+from tools.steps import Chapter
+steps = Chapter()
+steps.section("(a + b)", over={"a": (1.0, 2.0), "b": (1.0, 2.0)})
+"""
 
 
-def test_the_seed_decides_the_points(verify, capsys):
-    runs = []
+def run(monkeypatch, folder, display, seed):
+    (folder / "steps").mkdir(exist_ok=True)
+    (folder / "steps/one_page.py").write_text(VALUES, "utf-8")
+    (folder / "one-page.md").write_text(f"$$\n{display}\n$$\n", "utf-8")
+    monkeypatch.setattr(reading, "BOOK", folder)
+    return verify.verify(["one-page"], seed)
+
+
+def test_a_true_display_passes_and_the_seed_is_printed(monkeypatch, tmp_path, capsys):
+    assert run(monkeypatch, tmp_path, "(a + b)^2 = a^2 + 2ab + b^2", 5) == 0
+    printed = capsys.readouterr().out
+    assert "make verify SEED=5" in printed and "In all: 1 checked." in printed
+
+
+def test_a_false_one_fails_at_a_point_that_the_seed_decides(monkeypatch, tmp_path, capsys):
+    points = []
     for seed in (1, 1, 2):
-        assert verify(seed, rounds=1) == 0
-        runs.append(capsys.readouterr().out)
-    assert "SEED=1" in runs[0] and "5 passed and 0 failed" in runs[0]
-    assert runs[0] == runs[1] and runs[0].splitlines()[3:8] != runs[2].splitlines()[3:8]
-
-
-def test_a_fault_in_the_library_is_reported_with_its_point(verify, capsys, monkeypatch):
-    right = rl.pair_agreement
-    monkeypatch.setattr(rl, "pair_agreement", lambda a, b: right(a, b) * (1 + 1e-7))
-    assert verify(1, rounds=2) == 2
-    assert "FAILED  τ at N = " in capsys.readouterr().out
+        assert run(monkeypatch, tmp_path, "(a + b)^2 = a^2 + b^2", seed) == 1
+        (line,) = [one for one in capsys.readouterr().out.splitlines() if "FAILED" in one]
+        points.append(line.partition(", at ")[2])
+    assert points[0].startswith("a = ") and points[0] == points[1] != points[2]

@@ -302,6 +302,8 @@ class Parser:
         if name not in reading.symbols:
             return self.read(reading.definitions[name])
         value = reading.symbols[name]
+        if hasattr(value, "read"):  # an operator, which reads its own arguments
+            return value.read(self)
         if callable(value):
             return self.call(name[0], value)
         return self.subscripted(name, lambda at: at[USING].number(value))

@@ -171,11 +171,8 @@ def split(some: Tokens, marks: Collection[str]) -> tuple[list[Tokens], list[str]
     return [trimmed(some[start + 1 : stop]) for start, stop in ends], [some[cut] for cut in cuts]
 
 
-def statements(tex: str) -> list[list[Tokens]]:
-    """The sides of each equality in a display, or of the bound that opens it.
-
-    One may run over several rows. A bound that comes later is a condition, and no statement.
-    """
+def clauses(tex: str) -> list[Tokens]:
+    """The parts of a display that stand apart. One may run over several rows."""
     joined: list[Tokens] = []
     for row in split(tokens(tex), [ROW])[0]:
         first, *others = split(row, [r"\qquad"])[0]
@@ -187,6 +184,15 @@ def statements(tex: str) -> list[list[Tokens]]:
         else:
             joined.append(first)
         joined += filter(None, others)
+    return joined
+
+
+def statements(tex: str) -> list[list[Tokens]]:
+    """The sides of each equality in a display, or of the bound that opens it.
+
+    A bound that comes later is a condition, and no statement.
+    """
+    joined = clauses(tex)
     found = [split(one, EQUALS)[0] for one in joined]
     if len(found[0]) == 1:
         found[0] = split(joined[0], BOUNDS)[0]
