@@ -56,6 +56,7 @@ def write_notebook(app: Sphinx, doctree: nodes.document, page: str) -> None:
         sources=bibliography(app),
         equations=notebook_preamble(chapter, app.srcdir / "book"),
         archive=home.archive if (home := repository()) else "",
+        exercises=env.metadata[page].get("exercises", {}),
     )
     path = app.outdir / "notebooks" / f"{Path(page).name}.ipynb"
     path.parent.mkdir(exist_ok=True)

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import Any
 
 from docutils.nodes import make_id
 from myst_nb.core.read import read_myst_markdown_notebook
 from nbformat import NotebookNode, v4
 
 from . import live
+from .exercises.source import for_notebook
 
 ROLE = re.compile(r"\{([a-z:]+)\}(`+)(.+?)\2", re.DOTALL)
 DIRECTIVE = re.compile(
@@ -39,6 +41,8 @@ class Facts:
     """Code that gives the chapter's checks the TeX that they evaluate."""
     archive: str = ""
     """The address from which pip can install the project, if the build knows one."""
+    exercises: Mapping[str, Any] = field(default_factory=dict)
+    """The data of each exercise that checks answers, by its label."""
 
 
 def notebook(chapter: str, facts: Facts) -> NotebookNode:
@@ -46,17 +50,20 @@ def notebook(chapter: str, facts: Facts) -> NotebookNode:
     cells = live.opening(facts.archive, chapter)
     if facts.equations:
         cells.append(live.folded(facts.equations))
-    cells += _Converter(facts).cells(chapter)
+    teaching = for_notebook(chapter, facts.exercises)
+    facts = replace(facts, values=[*facts.values, *teaching.values])
+    cells += _Converter(facts).cells(teaching.chapter)
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     return v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
 
 
 def paragraphs(text: str) -> list[str]:
-    """Split Markdown at its empty lines, but not within a list item, a display or a listing."""
+    """Split Markdown at its empty lines, but not within a list item, display, listing or hint."""
     found: list[str] = []
     for piece in re.split(r"\n{2,}", text):
-        if found and (piece[0] == " " or found[-1].count("$$") % 2 or found[-1].count("```") % 2):
+        is_open = found and any(found[-1].count(edge) % 2 for edge in ("$$", "```", "details>"))
+        if is_open or (found and piece[0] == " "):
             found[-1] += f"\n\n{piece}"
         else:
             found.append(piece)
@@ -73,6 +80,9 @@ class _Converter:
         in_solution = False
         for cell in read_myst_markdown_notebook(chapter).cells:
             # Solutions are converted too, and then dropped, to keep in step with the values.
+            if "folded" in cell.metadata.get("tags", ()):
+                yield live.folded(cell.source)
+                continue
             if cell.cell_type == "code":
                 figure = cell.metadata.get("mystnb", {}).get("figure", {})
                 caption = self.prose(figure.get("caption", ""))
@@ -135,8 +145,10 @@ class _Converter:
         name, title = match["name"], match["title"]
         options = dict(re.findall(r":([\w-]+): *(.*)", match["options"]))
         body = DIRECTIVE.sub(self.directive, match["body"]).strip()
-        if name == "solution":
+        if name in ("solution", "raw", "only"):  # The last two are for the page or for print.
             return ""
+        if name == "hint":
+            return f"<details><summary>Hint</summary>\n\n{body}\n\n</details>"
         if name == "exercise":
             heading = self.numbered("Exercise", options.get("label", ""))
             return f"### {heading} {title}".rstrip() + f"\n\n{body}"

@@ -1,0 +1,1 @@
+"""Exercises that check answers: their keys, their tests, and their forms in page and notebook."""

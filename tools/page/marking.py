@@ -1,0 +1,118 @@
+"""Mark one answer to one part of an exercise, in the page, in a notebook and in the build.
+
+A part is the dict that its key in `tools/exercises/keys.py` writes. A reply's message is plain
+text, with TeX between dollar signs and code between backticks.
+"""
+
+import re
+from collections.abc import Callable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ranking_lib.checks import Undecided, Unreadable, Verdict, verify
+
+
+def reply(verdict: str, message: str, listing: str = "") -> dict[str, str]:
+    """`verdict` is "right", "wrong" or "unclear". `listing` is shown as it is, in a block."""
+    return {"verdict": verdict, "message": message, "listing": listing}
+
+
+def mark(part: dict[str, Any], answer: Any) -> dict[str, str]:
+    """The reply to `answer`. An error in a reader's function is left for her to see."""
+    markers: dict[str, Callable[..., dict[str, str]]] = {
+        "number": mark_number,
+        "formula": mark_formula,
+        "function": mark_function,
+    }
+    return markers[part["kind"]](part, answer)
+
+
+def mark_number(part: dict[str, Any], answer: Any) -> dict[str, str]:
+    """The first of the part's ranges that holds the answer decides, as it does in the page."""
+    if isinstance(answer, np.ndarray) and answer.size == 1:
+        answer = answer.item()
+    if not isinstance(answer, Real) or not np.isfinite(float(answer)):
+        return reply("unclear", "Give one number, without quotes, such as `0.25` or `1 / 4`.")
+    for low, high, verdict, message in part["ranges"]:
+        if low <= float(answer) <= high:
+            return reply(verdict, message)
+    return reply("wrong", part["otherwise"])
+
+
+def right_side(tex: str) -> str:
+    """What follows the last equals sign that is outside every brace."""
+    for sign in reversed(list(re.finditer("=", tex))):
+        before = tex[: sign.start()]
+        if before.count("{") == before.count("}"):
+            return tex[sign.end() :]
+    return tex
+
+
+def mark_formula(part: dict[str, Any], answer: Any) -> dict[str, str]:
+    """Compare TeX, or a function of the symbols, with the key at random points."""
+    if isinstance(answer, str):
+        if re.search(r"[\a\b\f\v]|\t[a-z]|\r[a-z]", answer):
+            return reply("unclear", "Put `r` before the quotes, to keep the backslashes.")
+        answer = right_side(answer)
+
+    def against(tex: str) -> Verdict:
+        return verify(answer, tex, over=part["over"], rng=0)
+
+    try:
+        verdict = against(part["tex"])
+    except Unreadable as fault:
+        reason, _, place = str(fault).partition("\n")
+        return reply("unclear", f"Write TeX{part['form']}.", f"{reason}\n{place}".strip())
+    except Undecided as doubt:
+        return reply("unclear", "Your formula could not be evaluated.", str(doubt))
+    if verdict:
+        return reply("right", "Your formula agrees with ours at every point that we tried.")
+    for message, tex in part["slips"].items():
+        try:
+            if against(tex):
+                return reply("wrong", message)
+        except Undecided:
+            continue
+    return reply("wrong", "Your formula comes first below, and ours second.", repr(verdict))
+
+
+def mark_function(part: dict[str, Any], answer: Any) -> dict[str, str]:
+    """Call the function on each case. A list among the arguments becomes an array."""
+    if not callable(answer):
+        return reply("unclear", f"Give the function itself, as in `{part['name']}`.")
+    results = [
+        answer(*(np.array(one) if isinstance(one, list) else one for one in case))
+        for case in part["cases"]
+    ]
+
+    def matches(result: Any, wanted: Any) -> bool:
+        try:
+            result = np.asarray(result, dtype=float)
+        except (TypeError, ValueError):
+            return False
+        same = result.shape == np.shape(wanted)
+        return same and np.allclose(result, wanted, rtol=1e-6, atol=part["within"] or 1e-12)
+
+    passed = list(map(matches, results, part["results"]))
+    if all(passed):
+        return reply("right", f"Your function passes all {len(passed)} cases.")
+    if all(result is None for result in results):
+        return reply("unclear", "Your function returns nothing. End it with `return`.")
+    for message, wanted in part["slips"].items():
+        if all(map(matches, results, wanted)):
+            return reply("wrong", message)
+
+    def shown(value: Any) -> str:
+        value = np.array(value) if isinstance(value, list) and value else value
+        if isinstance(value, np.ndarray | np.number):
+            return np.array2string(np.asarray(value), 60, 7, separator=", ", threshold=40)
+        return f"{value:.8g}" if isinstance(value, float) else repr(value)
+
+    first = passed.index(False)
+    names = [*part["arguments"], "yours", "ours"]
+    values = [*part["cases"][first], results[first], part["results"][first]]
+    lines = [f"{name}: {shown(value)}" for name, value in zip(names, values, strict=True)]
+    message = f"Your function passes {sum(passed)} of {len(passed)} cases. It fails this one."
+    return reply("wrong", message, "\n".join(lines))
