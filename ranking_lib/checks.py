@@ -139,6 +139,8 @@ class Check:
     """Which of that display's statements were evaluated."""
     misprints: int = 0
     """How many alterations of the TeX were tried. The check failed on each."""
+    misprint: str = ""
+    """One of those, in words."""
     unchecked_power: bool = False
     """Whether the statement has a power on its left side, which was not evaluated."""
 
@@ -246,7 +248,7 @@ def check(
             "printed": formula.values[-1],
             "unchecked_power": formula.unchecked_power,
             "parts": tuple(formula.parts),
-            "misprints": _misprints_caught(formula, wanted, inert, f"{title}: {labels[0]}"),
+            **_misprints_caught(formula, wanted, inert, f"{title}: {labels[0]}"),
         }
     if simulated is not None:
         theory = float(reference if library is None else library)
@@ -309,7 +311,9 @@ def _printed_digits(formula: Printed, wanted: Any, title: str) -> float:
     return digits
 
 
-def _misprints_caught(formula: Printed, wanted: Any, inert: Collection[str], title: str) -> int:
+def _misprints_caught(
+    formula: Printed, wanted: Any, inert: Collection[str], title: str
+) -> dict[str, Any]:
     """Leave out each term in turn, and require the comparison with `wanted` to fail."""
     misprints = list(formula.misprints(inert))
     missed = [
@@ -322,4 +326,8 @@ def _misprints_caught(formula: Printed, wanted: Any, inert: Collection[str], tit
             f"{title} would pass without {' or '.join(dict.fromkeys(missed))}. "
             "Choose a point at which no term is 0 and no factor 1"
         )
-    return len(misprints)
+    valued = [(len(term), term, x) for term, (*_, x) in misprints if shared_digits(wanted, x) < 3]
+    words = [
+        f"without `{term}` it gives {x:.3g}" for _, term, x in sorted(valued) if math.isfinite(x)
+    ]
+    return {"misprints": len(misprints), "misprint": words[0] if words else ""}

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
@@ -17,6 +16,9 @@ from sphinx.util import logging
 from ranking_lib._printed import tex
 from ranking_lib._printed.displays import FOLDER_VARIABLE, displays_in
 
+from .displays import NO_VALUES, Display
+from .steps import reading
+
 Row = dict[str, Any]  # the fields of a check, with its page and anchor
 
 MARKS = {
@@ -24,7 +26,7 @@ MARKS = {
     "partly": "✓ checked in part as shown",
     "value": "✓ checked by value",
     "wrong": "the paper's formula, which is wrong",
-    "step": "a step towards a checked result",
+    "approximation": "an approximation, whose error is bounded",
     "definition": "a definition",
 }
 NOTEBOOK_WIDTH = 79
@@ -38,7 +40,7 @@ class Equation:
     kind: str
     """A key of `MARKS`."""
     anchor: str
-    """Its check on the same page, or for a step that of its result. Empty for a definition."""
+    """That of its check on the same page, if it has one."""
     in_paper: str
     """The paper's number for it, as the display gives it, with "corrected" if we changed it."""
 
@@ -50,50 +52,39 @@ class Equation:
         return MARKS[self.kind]
 
 
-def classify(label: str, source: str, checks: list[Row], front: dict[str, Any]) -> tuple[str, str]:
+def classify(display: Display, source: str, checks: list[Row]) -> tuple[str, str]:
     """An equation's kind and the anchor of its check. The kind is empty if nothing vouches."""
-    own = [row for row in checks if label in row["labels"]]
-    printed = [row for row in own if row["parts"] and row["labels"][0] == label]
-    if printed:
-        parts = {part for row in printed for part in row["parts"]}
-        whole = len(parts) == len(tex.statements(source))
-        return "printed" if whole else "partly", printed[0]["anchor"]
+    own = [row for row in checks if display.label in row["labels"]]
+    printed = [row for row in own if row["parts"] and row["labels"][0] == display.label]
+    anchor = next((row["anchor"] for row in [*printed, *own]), "")
+    parts = {part for row in printed for part in row["parts"]}
+    if display.status.kind == "checked" or (parts and len(parts) == len(tex.statements(source))):
+        return "printed", anchor
     if own:
-        return "value", own[0]["anchor"]
-    result = front.get("steps", {}).get(label)
-    if anchors := [row["anchor"] for row in checks if result in row["labels"]]:
-        return "step", anchors[0]
-    return "definition" if label in front.get("definitions", ()) else "", ""
+        return "partly" if parts else "value", anchor
+    if display.status.remark == NO_VALUES and not reading.values_file(display.chapter).exists():
+        return "definition", ""  # TEMPORARY
+    return display.status.kind if display.status.kind in MARKS else "", ""
 
 
-def mark(app: Sphinx, doctree: nodes.document, checks: list[Row]) -> list[Equation]:
+def mark(displays: list[tuple[nodes.math_block, Display]], checks: list[Row]) -> list[Equation]:
     """Put a mark under each numbered equation of a page, and warn of any that can have none."""
-    page = app.env.docname
-    header = re.match(r"---\n(.*?)\n---", Path(app.env.doc2path(page)).read_text("utf-8"), re.S)
-    front = yaml.safe_load(header[1]) if header else {}
-    blocks = {
-        block["label"]: block for block in doctree.findall(nodes.math_block) if block.get("label")
-    }
     warn = logging.getLogger(__name__).warning
-    for label in {*front.get("definitions", ()), *front.get("steps", ())} - set(blocks):
-        warn(f"the front matter declares {label}, which is not on this page", location=page)
     equations = []
-    for label, block in blocks.items():
-        kind, anchor = classify(label, block.astext(), checks, front)
+    for block, display in [pair for pair in displays if pair[1].label]:
+        label = display.label
+        kind, anchor = classify(display, block.astext(), checks)
         if not kind:
-            warn(
-                f"{label} has no check on this page, and is neither a definition nor a step "
-                "towards a checked equation: see docs/maintainers/writing.md",
-                location=block,
-            )
+            warn(f"{label} has no check: see docs/maintainers/writing.md", location=block)
             continue
         if any(row["unchecked_power"] and row["labels"][0] == label for row in checks):
             warn(f"{label} has a power on its left side: give its check left=", location=block)
         tag = re.search(r"\[paper, (.*?)\]", block.astext())
         in_paper = tag[1] if tag else ""
         one = Equation(label, "wrong" if "wrong" in in_paper else kind, anchor, in_paper)
-        text = f'<a href="#{anchor}">{one.verdict}</a>' if anchor else one.verdict
-        html = f'<p class="equation-mark {one.kind}">{text}</p>'
+        target = f"#{anchor}" if anchor else f"ledger.html#{display.row}"
+        text = one.verdict if kind == "definition" else f'<a href="{target}">{one.verdict}</a>'
+        html = f'<p class="equation-mark {one.kind}"{display.attributes}>{text}</p>'
         block.parent.insert(block.parent.index(block) + 1, nodes.raw("", html, format="html"))
         equations.append(one)
     return equations
@@ -137,6 +128,7 @@ def _wrapped(source: str) -> str:
 
 
 def connect(app: Sphinx) -> None:
-    os.environ[FOLDER_VARIABLE] = str(Path(app.srcdir, "book"))  # The kernels inherit it.
+    reading.BOOK = Path(app.srcdir, "book")
+    os.environ[FOLDER_VARIABLE] = str(reading.BOOK)  # The kernels inherit it.
     app.add_css_file("equations.css")
     app.add_js_file("equations.js", loading_method="defer")

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective, SphinxRole
 from sphinx.util.nodes import make_refnode
 
-from . import equations
+from . import displays, equations, ledger_displays
 from .check_tables import shown_checks
 
 COLUMNS = [
@@ -30,12 +29,12 @@ class placeholder(nodes.General, nodes.Element):
 
 
 class Ledger(SphinxDirective):
-    """``{ledger} zuk`` lists one paper's checks. Or ``summary``, ``equations``, ``times``."""
+    """``{ledger} zuk`` lists one paper's checks. Or ``summary``, ``displays``, ``times``."""
 
     required_arguments = 1
 
     def run(self) -> list[nodes.Node]:
-        if self.arguments[0] not in [*PAPERS, "summary", "equations", "times"]:
+        if self.arguments[0] not in [*PAPERS, "summary", "displays", "times"]:
             raise self.error(f"the ledger has no part called {self.arguments[0]}")
         return [placeholder(part=self.arguments[0])]
 
@@ -63,7 +62,9 @@ def note_chapter(app: Sphinx, doctree: nodes.document) -> None:
     if run and not run["succeeded"]:
         return  # The build fails, and its traceback says more than a list of unchecked equations.
     checks = list(shown_checks(env, doctree)) if run else []
-    env.metadata[env.docname]["equations"] = equations.mark(app, doctree, checks)
+    shown = displays.evaluate(app, doctree)
+    env.metadata[env.docname]["displays"] = [display for _, display in shown]
+    env.metadata[env.docname]["equations"] = equations.mark(shown, checks)
     if not run:
         return
     env.metadata[env.docname] |= {"checks": checks, "seconds": run["runtime"]}
@@ -82,11 +83,6 @@ def chapters(env: BuildEnvironment) -> list[str]:
 def all_checks(env: BuildEnvironment) -> list[dict[str, Any]]:
     """Every check by paper, then by the paper's equation number, then in reading order."""
     rows = [row for page in chapters(env) for row in env.metadata[page]["checks"]]
-    tags = {one.label: re.findall(r"(?<=eq\. )\d+", one.in_paper) for _, one in all_equations(env)}
-    for place, row in enumerate(rows):
-        # A check of a paper's equation leads first to the display that bears the paper's number.
-        own = [label for label in tags if row["paper"] == "zuk" and row["equation"] in tags[label]]
-        rows[place] = row | {"here": list(dict.fromkeys([*own, *row["labels"]]))}
     return sorted(
         rows,
         key=lambda row: (
@@ -115,7 +111,7 @@ def routes(row: equations.Row) -> str:
 
 def verdict(env: BuildEnvironment, row: equations.Row) -> str:
     """Whether a check is of a paper's formula that is wrong, or of our correction of one."""
-    tags = " ".join(one.in_paper for _, one in all_equations(env) if one.label in row["here"])
+    tags = " ".join(one.in_paper for _, one in all_equations(env) if one.label in row["labels"])
     if "wrong" in tags:
         return "the paper's formula is wrong"
     return "our correction, not the paper's formula" if "corrected" in tags else ""
@@ -138,8 +134,8 @@ class FillTables(SphinxPostTransform):
         for node in list(self.document.findall(placeholder)):
             if node["part"] == "summary":
                 node.replace_self(summary(self.env))
-            elif node["part"] == "equations":
-                node.replace_self(self.equations())
+            elif node["part"] == "displays":
+                node.replace_self(self.displays())
             elif node["part"] == "times":
                 node.replace_self(self.times())
             else:
@@ -172,9 +168,10 @@ class FillTables(SphinxPostTransform):
         rows = [
             [
                 row["equation"],
-                equations.references(self.env.docname, row["here"]),
+                equations.references(self.env.docname, row["labels"]),
                 self.link(row["page"], row["quantity"], row["anchor"]),
                 "; ".join(filter(None, [routes(row), verdict(self.env, row)])),
+                ledger_displays.with_code(row["misprint"]),
                 format(row["library"] if row["reference"] is None else row["reference"], ".6g"),
                 "" if row["digits"] is None else f"{row['digits']:.0f}",
                 "" if row["simulation_z"] is None else f"{row['simulation_z']:+.1f}",
@@ -182,20 +179,17 @@ class FillTables(SphinxPostTransform):
             for row in all_checks(self.env)
             if row["paper"] == paper
         ]
-        words = {"Result": 15, "Here": 9, "Check": 28, "Routes": 20}
-        return table(words, {"Value": 14, "Digits": 8, "z": 6}, rows)
+        words = {"Result": 13, "Here": 8, "Check": 19, "Routes": 15, "Misprint caught": 20}
+        return table(words, {"Value": 12, "Digits": 7, "z": 6}, rows)
 
-    def equations(self) -> nodes.table:
-        rows = [
-            [
-                equations.references(self.env.docname, [one.label]),
-                one.in_paper,
-                self.link(page, self.env.titles[page].astext()),
-                self.link(page, one.verdict, one.anchor) if one.anchor else one.verdict,
-            ]
-            for page, one in all_equations(self.env)
-        ]
-        return table({"Here": 9, "In the paper": 15, "Chapter": 46, "Checked": 30}, {}, rows)
+    def displays(self) -> list[nodes.Node]:
+        found: list[nodes.Node] = []
+        for page in dict.fromkeys(page for page, _ in ledger_displays.all_displays(self.env)):
+            title = self.link(page, self.env.titles[page].astext())
+            rows = ledger_displays.rows(self.env, page, self.link)
+            found += [nodes.rubric("", "", title)]
+            found += [table({"Display": 16, "Status": 34, "Misprint caught": 50}, {}, rows)]
+        return found
 
     def times(self) -> nodes.table:
         ran = {page: self.env.metadata[page] for page in chapters(self.env)}
@@ -217,20 +211,12 @@ def summary(env: BuildEnvironment) -> list[nodes.Node]:
     rows = all_checks(env)
     digits = [row["digits"] for row in rows if row["digits"] is not None]
     errors = [abs(row["simulation_z"]) for row in rows if row["simulation_z"] is not None]
-    kinds = Counter(one.kind for _, one in all_equations(env))
     of_checks = (
         f"This build passed {len(rows)} checks. {len(digits)} compare computed values, and the "
         f"worst of them shares {min(digits, default=0):.1f} digits. {len(errors)} compare theory "
         f"with a simulation, and the farthest is {max(errors, default=0):.1f} standard errors away."
     )
-    of_equations = (
-        f"The book numbers {kinds.total()} equations. Checked as shown: {kinds['printed']}. In "
-        f"part as shown: {kinds['partly']}. By value: {kinds['value']}. Steps: {kinds['step']}. "
-        f"Definitions: {kinds['definition']}. Quoted from a paper, and wrong: {kinds['wrong']}. "
-        "The build also tried "
-        f"{sum(row['misprints'] for row in rows):,} misprints, and the checks caught every one."
-    )
-    return [nodes.paragraph(text=of_checks), nodes.paragraph(text=of_equations)]
+    return [nodes.paragraph(text=of_checks), nodes.paragraph(text=ledger_displays.tally(env))]
 
 
 def table(words: dict[str, int], numbers: dict[str, int], rows: Iterable[list[Any]]) -> nodes.table:
@@ -265,7 +251,7 @@ def write_csv(app: Sphinx, error: Exception | None) -> None:
                 "chapter": Path(row["page"]).name,
                 "label": " ".join(row["labels"]),
                 "number": " ".join(
-                    f"({equation_number(app.env, one)})" for one in row["here"] if one in known
+                    f"({equation_number(app.env, one)})" for one in row["labels"] if one in known
                 ),
                 "verdict": verdict(app.env, row),
             }
@@ -283,3 +269,4 @@ def connect(app: Sphinx) -> None:
     app.connect("doctree-read", note_chapter)
     app.add_post_transform(FillTables)
     app.connect("build-finished", write_csv)
+    app.connect("build-finished", ledger_displays.write_csv)
