@@ -1,7 +1,6 @@
-"""Give the site a Python of its own: Pyodide, NumPy and mpmath, and the book's code.
+"""Fetch the Python that runs in the site's pages: Pyodide, NumPy and mpmath.
 
-npm and pip fetch the first three once, into the user's cache folder. If they cannot, the site is
-built without them, and its panels say so.
+npm and pip fetch them once, into the user's cache folder.
 """
 
 import hashlib
@@ -14,7 +13,6 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from platformdirs import user_cache_path
-from sphinx.application import Sphinx
 
 PYODIDE = "pyodide@314.0.8"
 WHEELS = ("numpy==2.6.0", "mpmath==1.4.1")
@@ -31,12 +29,29 @@ SERVED = (
     "python_stdlib.zip",
     "pyodide-lock.json",
 )
-OURS = ("ranking_lib/**/*.py", "tools/__init__.py", "tools/page/**/*.py", "tools/steps/**/*.py")
-CHAPTERS = "book/*/*.py"
 NOTICE = f"""\
 This folder holds {PYODIDE}, under the Mozilla Public License 2.0. Its source is at
 https://github.com/pyodide/pyodide. It includes Python, under the PSF License.
 packages.zip holds {" and ".join(WHEELS)}, with their licences.
+"""
+# Compiling the modules would be most of a reader's wait, and only Pyodide can do it beforehand.
+IN_PYODIDE = """
+import { loadPyodide } from "./pyodide.mjs";
+const python = await loadPyodide();
+python.mountNodeFS("/folder", ".");
+python.runPython(process.argv[1]);
+"""
+COMPILE = """
+import importlib.util, io, marshal, pathlib, zipfile
+for path in pathlib.Path("/folder").glob("*.zip"):
+    old = zipfile.ZipFile(io.BytesIO(path.read_bytes()))
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            data = old.read(name)
+            if name.endswith(".py"):
+                code = marshal.dumps(compile(data, name, "exec", dont_inherit=True))
+                name, data = name + "c", importlib.util.MAGIC_NUMBER + bytes(12) + code
+            new.writestr(name, data)
 """
 # The folder's name changes with this file, so that no cache, here or in a browser, is ever stale.
 NAME = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:12]
@@ -80,6 +95,8 @@ def assemble(downloads: Path, folder: Path) -> None:
             with ZipFile(path) as wheel:
                 for name in filter(is_needed, wheel.namelist()):
                     packages.writestr(name, wheel.read(name))
+    command = ["node", "--input-type=module", "--eval", IN_PYODIDE, COMPILE]
+    run("running Pyodide in Node.js", command, folder)
     (folder / "NOTICE.txt").write_text(NOTICE, "utf-8")
 
 
@@ -103,35 +120,3 @@ def fetch() -> None:
     except OSError as error:
         if not cached().exists():  # Another build may have got there first.
             raise Missing(f"{cached().parent} cannot be written") from error
-
-
-def add_script(app: Sphinx) -> None:
-    if app.builder.format != "html":
-        return
-    try:
-        fetch()
-        runtime = {"data-runtime": f"python/{NAME}/"}
-    except Missing as reason:
-        runtime = {}
-        print(
-            f"This site will not run Python in its pages, because {reason}. The rest is "
-            "unaffected. To add it, build again with npm installed and a network connection.",
-            flush=True,
-        )
-    app.add_js_file("python.js", priority=450, loading_method="defer", **runtime)
-    app.add_css_file("python.css")
-
-
-def ship(app: Sphinx, error: Exception | None) -> None:
-    if error or app.builder.format != "html" or not cached().exists():
-        return
-    folder = app.outdir / "_static/python"
-    shutil.copytree(cached(), folder / NAME, dirs_exist_ok=True)
-    with ZipFile(folder / "book.zip", "w", ZIP_DEFLATED) as archive:
-        for path in sorted(path for files in (*OURS, CHAPTERS) for path in app.srcdir.glob(files)):
-            archive.write(path, path.relative_to(app.srcdir))
-
-
-def connect(app: Sphinx) -> None:
-    app.connect("builder-inited", add_script)
-    app.connect("build-finished", ship)

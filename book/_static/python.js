@@ -1,7 +1,7 @@
 // Python in the page. Nothing is loaded until the first call of `run`.
 window.bookPython = (() => {
   const { src: HERE, dataset: { runtime: RUNTIME } } = document.currentScript;
-  const STAGES = ["Loading Python, about 17 MB the first time…", "Loading NumPy and mpmath…"];
+  const STAGES = ["Loading Python, about 20 MB the first time…", "Loading NumPy and mpmath…"];
   const GRACE = 400; // Milliseconds in which a cancelled call may end before its worker is ended.
 
   function element(tag, properties, ...children) {
