@@ -49,7 +49,8 @@ def rows(env: BuildEnvironment, page: str, link: Link) -> Iterator[list[Any]]:
         name = nodes.inline("", "", nodes.target(ids=[one.row]))
         status, mark = nodes.inline(text=WORDS[one.status.kind]), marks.get(one.label)
         if mark:
-            name += [equations.references(env.docname, [one.label]), nodes.Text(mark.in_paper)]
+            paper = mark.in_paper and f"[paper, {mark.in_paper}]"
+            name += [equations.references(env.docname, [one.label]), nodes.Text(paper)]
         else:
             name += link(page, f"step {one.status.number}", one.anchor)
         if one.status.remark:
@@ -66,7 +67,7 @@ def rows(env: BuildEnvironment, page: str, link: Link) -> Iterator[list[Any]]:
                 link(row["page"], row["quantity"], row["anchor"]),
             ]
         if mark and mark.anchor:
-            status += [nodes.Text("; "), link(page, "its check in the chapter", mark.anchor)]
+            status += [nodes.Text("; "), link(page, "see the chapter's check", mark.anchor)]
         yield [name, status, with_code(one.status.misprint)]
 
 

@@ -26,7 +26,8 @@ from ranking_lib._printed.tex import Tokens
 from .reading import RELATIONS, Fault, Statement, Step
 from .sections import ROUNDED, Point, Section
 
-ZERO = 1e-10  # What counts as equal to a printed 0, which has no digits to share.
+POINTS = 3
+ZERO = 1e-10  # What counts as equal to an exact 0, which has no digits to share.
 _DECIMAL = re.compile(r"\d+\.(\d+)")
 _NUMERAL = re.compile(r"-?\d+(?:\.(\d+))?(?:\\cdot10\^\{?(-?\d+)\}?)?")
 
@@ -49,7 +50,7 @@ class Claim:
         """Whether it holds if its sides have these values."""
         if self.bound is not None:
             return bool(abs(a - b) <= self.bound * abs(a))
-        zero = ("0",) in (self.left, self.right)
+        zero = any(x == 0 and isinstance(x, int) for x in (a, b))
         equal = shared_digits(a, b) >= DIGITS or (zero and abs(a - b) < ZERO)
         if self.is_equality:
             return equal or bool(abs(a - b) <= self.rounding() * (1 + 10**-DIGITS))
@@ -96,10 +97,11 @@ def claims(statement: Statement) -> Iterator[Claim]:
 
 def draw(section: Section, seed: int, count: int | None = None) -> list[dict[str, Any]]:
     """Random values for the free symbols. The first have few digits, for a reader to start from."""
-    points = routes.draw(section.over, count or section.points, np.random.default_rng(seed))
+    count = count or section.points or (POINTS if section.over else 1)
+    points = routes.draw(section.over, count, np.random.default_rng(seed))
     short = {name: type(x)(float(f"{x:.3g}")) for name, x in points[0].items()}
     # With no free symbols the points are alike, but each still has its own generator.
-    return [short, *points[1:]] if section.over else [short] * (count or 1)
+    return [short, *points[1:]] if section.over else [short] * count
 
 
 class Setting:

@@ -23,7 +23,7 @@ def caught(step: Step, claims: Sequence[Claim], settings: Sequence[Setting]) -> 
     exact = [side for side in printed if any(_pins(claim, side) for claim in claims)]
     count, shown, missed = 0, "", []
     for side in exact:
-        for place in _digits(side, step.section.inert):
+        for place in reversed(_digits(side, step.section.inert)):
             wrong = _with(side, place, str((int(side[place]) + 1) % 10))
             effect = _effect(step, claims, settings, side, wrong)
             count += effect is not None
@@ -90,7 +90,7 @@ def _around(side: Tokens, place: int) -> str:
     text = tex.written(side[start:stop])
     if len(text) > WIDEST:
         text = f"…{tex.written(side[max(start, place - 4) : min(stop, place + 5)])}…"
-    return f"`{text}`"
+    return f"`{text}`".replace(r"^\cdot", "^*")
 
 
 def _effect(
@@ -110,9 +110,14 @@ def _effect(
             if not altered.holds(*((wanted, value) if is_right else (value, wanted))):
                 if tex.split(side, tex.RELATIONS)[1]:
                     return "gives another event"
-                digits = next((n for n in range(3, 12) if f"{value:.{n}g}" != f"{wanted:.{n}g}"), 3)
-                return f"gives {value:.{digits}g}, against {wanted:.{digits}g}"
+                pairs = [(_shown(value, n), _shown(wanted, n)) for n in range(3, 17)]
+                return "gives {}, against {}".format(*next(p for p in pairs if p[0] != p[1]))
     return None
+
+
+def _shown(value: Any, digits: int) -> str:
+    is_real = abs(value.imag) <= 1e-6 * abs(value)
+    return format(value.real if is_real else value, f".{digits}g").replace("j", "i")
 
 
 def _value(step: Step, setting: Setting, wrong: Tokens, right_value: Any) -> Any:

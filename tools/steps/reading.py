@@ -108,7 +108,8 @@ def _parts(source: str, section: Section) -> list[Tokens]:
         source = re.sub(pattern, spelling, source)
     if matrix := _MATRIX.search(" ".join(source.split())):
         source = r" \qquad ".join(
-            f"{matrix[1].strip()}({i}, {j}) = {matrix[2]} ({entry})"
+            f"{matrix[1]}({i}, {j}) = "
+            + (f"{matrix[2]} ({entry})" if entry.strip() != "0" else "0")
             for i, row in enumerate(matrix[3].split(tex.ROW), 1)
             for j, entry in enumerate(row.split("&"), 1)
         )

@@ -63,7 +63,7 @@ class Section:
     """A simulation of the statement's left side."""
     misprinted: Mapping[str, str] = field(default_factory=dict)
     """The display as its paper prints it, which must fail."""
-    points: int = 3
+    points: int | None = None
     values: Callable[[Point], Values] = lambda _: {}
 
     def __call__(self, values: Callable[[Point], Values]) -> Callable[[Point], Values]:
