@@ -15,10 +15,10 @@ WORDS = {
     "checked": "checked",
     "approximation": "an approximation",
     "definition": "a definition",
-    "wrong": "the paper's formula, which is wrong",
+    "wrong": "wrong, as the text says",
     "unchecked": "unchecked",
 }
-SIGNS = {"checked": "✓", "approximation": "≈", "unchecked": "?"}
+SIGNS = {"checked": "✓", "approximation": "≈", "wrong": "✗", "unchecked": "?"}
 NO_VALUES = "Its page gives no values for the symbols."
 
 

@@ -27,8 +27,8 @@ def tally(env: BuildEnvironment) -> str:
     kinds = Counter(one.kind for one in statuses)
     return (
         f"The book has {len(statuses)} displays. Checked: {kinds['checked']}. Approximations: "
-        f"{kinds['approximation']}. Definitions: {kinds['definition']}. Quoted from a paper, and "
-        f"wrong: {kinds['wrong']}. Unchecked: {kinds['unchecked']}. The build also put "
+        f"{kinds['approximation']}. Definitions: {kinds['definition']}. Wrong, as the "
+        f"text says: {kinds['wrong']}. Unchecked: {kinds['unchecked']}. The build also put "
         f"{sum(one.misprints for one in statuses):,} misprints into them, and caught every one."
     )
 

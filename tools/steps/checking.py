@@ -69,9 +69,9 @@ def all_claims(step: Step) -> list[Claim]:
 
 def _status(step: Step, settings: Sequence[Setting], seed: int) -> dict[str, Any]:
     made, differs = all_claims(step), counterexample(step, settings)
-    if "[paper, wrong]" in step.source:
+    if step.called_wrong:
         if not differs:
-            raise Fault("the paper's formula is called wrong, and it passes")
+            raise Fault("the display is called wrong, and it passes")
         return {"kind": "wrong", "evaluated": True}
     if differs:
         raise Fault(differs)

@@ -19,6 +19,7 @@ NOTES = ("definitions", "means", "approximations", "unchecked", "simulations", "
 
 _SPELLINGS = {
     r"\{,\}": "",
+    r"\\overset\?=": "=",
     r"\\%": r"\\cdot 10^{-2}",
     r"\\partial ([^/=\n]{1,12}?)/\\partial (\\?\w+)": r"\\frac{\\partial \1}{\\partial \2}",
     r"\\text\{ ?(?:where|and|so|with|that is,?) ?\}|\\(?:Longr|R)ightarrow|\\implies": r"\\qquad ",
@@ -64,6 +65,11 @@ class Step:
     statements: list[Statement]
     definitions: dict[Tokens, Tokens]
     """Those of the chapter up to the end of this display."""
+
+    @property
+    def called_wrong(self) -> bool:
+        """Whether the text shows it as a paper's mistake, or as a slip for the reader to find."""
+        return "[paper, wrong]" in self.source or r"\overset?=" in self.source
 
     def retyped(self, source: str) -> "Step":
         """The same step with other TeX. Each statement keeps the notes of the one in its place."""
