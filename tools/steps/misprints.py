@@ -13,6 +13,7 @@ from .evaluation import Claim, Setting
 from .reading import Fault, Step
 
 SECONDS = 3  # A misprint that takes longer has no value, and would fail the build too.
+OPPOSITE = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 WIDEST = 32  # characters of TeX that the ledger quotes
 
 
@@ -36,6 +37,15 @@ def caught(step: Step, claims: Sequence[Claim], settings: Sequence[Setting]) -> 
     for side, wrong, words in () if shown else _others(printed):
         if effect := _effect(step, claims, settings, side, wrong):
             return count + 1, f"{words} {effect}"
+    for claim in () if shown else [one for one in claims if one.relation in tex.BOUNDS]:
+        for setting in settings:
+            a, b = (setting.value(step, side) for side in (claim.left, claim.right))
+            if not replace(claim, relation=OPPOSITE[claim.relation]).holds(a, b):
+                values = f"{_shown(a, 3)} against {_shown(b, 3)}"
+                return (
+                    count + 1,
+                    f"`{OPPOSITE[claim.relation]}` for `{claim.relation}` has {values}",
+                )
     if not (shown or count) and exact:
         raise Fault("the check notices no misprint: choose ranges in which the sides are not 0")
     return count, shown
