@@ -104,13 +104,13 @@ def answer(args: argparse.Namespace) -> Answer:
     read = f"Read {plural(n, 'object')}{named} {details}."
     read += "".join(f" Took {code} for {x or 'a gap or a footnote'}." for code, x in args.codes)
     if args.order == "chance":
-        table = ranks.table.sort_values("chance", ascending=False, kind="stable")
-        shown = dataclasses.replace(ranks, table=table)
+        shown = dataclasses.replace(ranks, table=words.likeliest(ranks.table))
         lead += f" The rows are in order of their probability of being in the top {args.top:,}."
     rows = n if n <= _MOST_ROWS else _FIRST_ROWS
     more = f"\n  ... and {n - rows:,} more, which --json lists." if rows < n else ""
+    opening, *rest = words.paragraphs(ranks)
     parts = [
-        wrapped(f"{lead} {words.conclusion(ranks)}"),
+        *map(wrapped, [f"{lead} {opening}", *rest]),
         wrapped(read),
         textwrap.indent(words.head(shown, rows).to_string(), "  ") + more,
         wrapped(words.key(ranks)),

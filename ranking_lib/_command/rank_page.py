@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from .._core.words import abridged
 from .._ranks import words
 from .._ranks.figure import MOST_NAMED, chart
 from .._ranks.result import Ranks
@@ -34,12 +35,13 @@ def report(
         text.insert(3, "Counts", [f"{events:,.0f} of {total:,.0f}" for events, total in pairs])
         numbers.insert(3, "total", pairs[:, 1])
     rows = (-table["chance"] if order == "chance" else table["rank"]).argsort(kind="stable")
-    drawn = table if len(table) <= MOST_NAMED else table.head(_FIRST_DRAWN)
+    drawn = table if len(table) <= MOST_NAMED else words.likeliest(table).head(_FIRST_DRAWN)
+    names = [_short(label) for label in drawn.index]
     return page(
         "rank.html",
         text.iloc[rows],
         numbers.iloc[rows],
-        chart(drawn, ranks.k, ranks.confidence, words.extreme(ranks), _LONGEST_NAME),
+        chart(drawn, ranks.k, ranks.confidence, words.extreme(ranks), names),
         ranks=ranks,
         words=words,
         source=source,
@@ -48,3 +50,9 @@ def report(
         probability=probability,
         forecast=forecast,
     )
+
+
+def _short(label: object) -> str:
+    """A label on one line. Similar names often differ only at one end, so both ends stay."""
+    text, half = abridged([label]), _LONGEST_NAME // 2
+    return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}"

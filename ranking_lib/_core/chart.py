@@ -77,7 +77,7 @@ class Chart(NamedTuple):
             ax.set(**{f"{name}scale": scale, f"{name}label": axis.label, f"{name}lim": axis.limits})
             getattr(ax, f"set_{name}ticks")(list(ticks), ticks.values(), parse_math=False)
         ax.minorticks_off()
-        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, fontsize=8)
+        ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, fontsize=8)
         return ax
 
 

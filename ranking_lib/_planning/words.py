@@ -28,7 +28,8 @@ def conclusion(plan: "Plan") -> str:
 def summary(plan: "Plan") -> list[tuple[str, str]]:
     """The rows of the printed result."""
     low, high = plan.sigma_q2_interval
-    verdict, condition = ("detected", "") if plan.detected else ("not detected", ", given signal")
+    verdict = "detected" if plan.detected else "not detected"
+    condition = "" if plan.detected else "only if there is an undetected signal: "
     obstacle = "the split halves reject the forecast" if plan.detected else "no signal was detected"
     options = {
         **plan.options,
@@ -39,7 +40,7 @@ def summary(plan: "Plan") -> list[tuple[str, str]]:
     said = (f"{k}={value}" for k, value in options.items() if k not in unused and value is not None)
     rows = {
         "WARNING": plan.warning,
-        "now": "" if plan.refuted else f"with {plan.n_samples:,} samples, {_now(plan)}{condition}",
+        "now": "" if plan.refuted else f"{condition}with {plan.n_samples:,} samples, {_now(plan)}",
         "target": _target(plan),
         "samples needed": f"unknown, as {obstacle}" if _no_size(plan) else _need(plan),
         "signal": f"{verdict} (p = {plan.pvalue:.2g}); σ_q² = {plan.sigma_q2:.3g} "

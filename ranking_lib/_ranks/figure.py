@@ -1,19 +1,23 @@
 """The chart of the rank intervals."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from .._core.chart import BLACK, BLUE, GREY, PALE, Axis, Chart, Series
 
-MOST_NAMED = 60  # Rows. The labels of more would not be legible.
+MOST_NAMED = 60  # Rows. A longer table is named only on request.
 _MOST_DRAWN = 2000  # Rows, evenly spaced. More would fall on the same pixels.
 _ROOM = 240  # In points: the height that the bars of a long table share.
 
 
-def chart(table: pd.DataFrame, k: int, confidence: float, first: str, longest: int = 28) -> Chart:
+def chart(
+    table: pd.DataFrame, k: int, confidence: float, first: str, names: Sequence[str] = ()
+) -> Chart:
     """A row for each object: its rank, its own interval, and the joint one behind it.
 
-    `first` says what rank 1 is, such as "highest". A label longer than `longest` loses its middle.
+    `first` says what rank 1 is, such as "highest". Without `names`, the rows are numbered.
     """
     n, last, level = len(table), table["joint_high"].max(), f"{100 * confidence:g}%"
     rows = np.arange(1, n + 1, 1 + n // _MOST_DRAWN)
@@ -34,13 +38,8 @@ def chart(table: pd.DataFrame, k: int, confidence: float, first: str, longest: i
     x = x._replace(
         names={1: "1"} | {r: text for r, text in x.ticks().items() if r > 1 and r % 1 == 0}
     )
-    if n > MOST_NAMED:
+    if not names:
         return Chart(x, Axis("row of the table", (n + 0.7, 0.3)), series, 5)
-    names = {float(row): _short(label, longest) for row, label in enumerate(table.index, 1)}
-    return Chart(x, Axis("", (n + 0.7, 0.3), names=names), series, 1.6 + 0.17 * n)
-
-
-def _short(label: object, longest: int) -> str:
-    """A label on one line. Similar names often differ only at one end, so both ends stay."""
-    text = " ".join(str(label).split())
-    return text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}"
+    lines = 1 + max(name.count("\n") for name in names)
+    y = Axis("", (n + 0.7, 0.3), names=dict(enumerate(names, 1)))
+    return Chart(x, y, series, 1.6 + 0.18 * lines * n)

@@ -1,13 +1,16 @@
 """The result of ranking a table."""
 
+import textwrap
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import pandas as pd
 
 from .._core.result import Result
+from .._core.validation import one_of, whole_number
+from .._core.words import abridged
 from . import words
-from .figure import chart
+from .figure import MOST_NAMED, chart
 from .forecast import Forecast, checked_goal
 from .gaps import Difference, Gaps
 
@@ -128,9 +131,26 @@ class Ranks(Result):
         """
         return self._forecast.multiple(*checked_goal(overlap, probability, tolerance))
 
-    def plot(self, ax: Any = None) -> Any:
-        """Draw the rank intervals, and return the axes. Needs the ``plot`` extra."""
-        return chart(self.table, self.k, self.confidence, words.extreme(self)).plot(ax)
+    def plot(self, ax: Any = None, *, top: int | None = None, order: str = "rank") -> Any:
+        """Draw the rank intervals, and return the axes. Needs the ``plot`` extra.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. A new figure is 7 inches wide, and as tall as its names need.
+        top : int, optional
+            Draw only this many rows, up to 200, each with its name. By default every row is
+            drawn, and named if there are at most 60.
+        order : {"rank", "chance"}
+            Start from the measured rank 1, or from the likeliest to be in the true top `k`.
+        """
+        one_of("order", order, ("rank", "chance"))
+        table = words.likeliest(self.table) if order == "chance" else self.table
+        if top is not None:
+            table = table.head(whole_number("top", top, 1, 200))
+        named = table.index if top or len(table) <= MOST_NAMED else []
+        names = [textwrap.fill(abridged([label]), 36, max_lines=4) for label in named]
+        return chart(table, self.k, self.confidence, words.extreme(self), names).plot(ax)
 
     def _title(self) -> str:
         return f"Ranks of {len(self.table):,} objects"

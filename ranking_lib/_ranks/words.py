@@ -1,6 +1,7 @@
 """A league table in words, for a reader who knows no statistics."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -11,7 +12,7 @@ from .gaps import Difference
 if TYPE_CHECKING:
     from .result import Ranks
 
-_MOST_NAMES = 5
+_MOST_CONTENDERS, _MOST_LISTED = 5, 30  # Names in a sentence.
 _CLEAR_LEAD = 0.02  # A smaller lead in probability may come from the draws alone.
 
 
@@ -22,21 +23,40 @@ def extreme(ranks: "Ranks") -> str:
     return "lowest" if ranks.ascending else "highest"
 
 
+def likeliest(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows in order of their probability of being in the top k."""
+    return table.sort_values("chance", ascending=False, kind="stable")
+
+
+def contenders(ranks: "Ranks") -> pd.Index:
+    """Those that could be first, from the likeliest. The first in the table may be accidents."""
+    return likeliest(ranks.table).index.intersection(ranks.contenders, sort=False)
+
+
 def conclusion(ranks: "Ranks") -> str:
-    """What the data support, starting with what needs no prior, and then what that assumes."""
-    parts = [_contenders(ranks), _lead(ranks), _top_list(ranks) if ranks.k > 1 else _first(ranks)]
+    """The whole answer as one paragraph."""
+    return " ".join(paragraphs(ranks))
+
+
+def paragraphs(ranks: "Ranks") -> list[str]:
+    """Whom to name in the top k, who could be first, and then what that assumes."""
+    parts = [_contenders(ranks), _lead(ranks), _first(ranks)]
     if ranks.advantage:
         worth = _with_error(ranks.advantage)
         parts.append(f"The scores allow for the first side's advantage in log odds, of {worth}.")
-    return " ".join(filter(None, [*parts, *ranks.caveats]))
+    top = [_best_list(ranks), _measured_list(ranks)] if 1 < ranks.k < len(ranks.table) else []
+    return [*top, " ".join(filter(None, [*parts, *ranks.caveats]))]
+
+
+def _listed(names: Sequence[object] | pd.Index, most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return abridged(names[:most], most) + more
 
 
 def _contenders(ranks: "Ranks") -> str:
     n, word = len(ranks.table), extreme(ranks)
     sure, count = f"With {100 * ranks.confidence:g}% confidence", len(ranks.contenders)
-    names = abridged(ranks.contenders[:_MOST_NAMES])
-    if count > _MOST_NAMES:
-        names += f" and {count - _MOST_NAMES:,} more"
+    names = _listed(contenders(ranks), _MOST_CONTENDERS)
     if count == 1:
         return f"{sure}, {names} is truly the {word} of the {n:,}."
     if count == n:
@@ -46,9 +66,11 @@ def _contenders(ranks: "Ranks") -> str:
 
 
 def _lead(ranks: "Ranks") -> str:
+    if len(tied := ranks.table.index[ranks.table["rank"] == 1]) > 1:
+        return f"{len(tied):,} tie for the measured rank 1: {_listed(tied, _MOST_CONTENDERS)}."
     first, second = ranks.table.index[:2]
     gap = ranks.difference(*((second, first) if ranks.ascending else (first, second)))
-    if ranks.absolute or not gap.estimate:
+    if ranks.absolute:
         return ""
     return f"{abridged([first])} leads {abridged([second])} by {_with_error(gap)}."
 
@@ -58,32 +80,52 @@ def _with_error(gap: Difference) -> str:
     return f"{gap.estimate:{style}} (standard error {gap.error:{style}})"
 
 
+def _why_name_none(ranks: "Ranks") -> str:
+    """Why naming any row would mislead. It is empty if some can fairly be named."""
+    if ranks.table["joint_low"].max() == 1 and len(ranks.contenders) > 1:
+        return "the data do not show that any two differ"
+    return "each has a probability below 50%" if ranks.table["chance"].max() < 0.5 else ""
+
+
 def _first(ranks: "Ranks") -> str:
-    if len(ranks.contenders) == 1:
+    if ranks.k > 1 or len(ranks.contenders) == 1:
         return ""
-    table = ranks.table
-    text = (
-        f"Under a prior fitted to the table, the probability that {abridged(table.index[:1])} is "
-        f"truly the {extreme(ranks)} is {percent(ranks.overlap)}."
-    )
-    chances = table["chance"][table.index.isin(ranks.contenders)]
-    if chances.max() > ranks.overlap + _CLEAR_LEAD:
-        text += f" The likeliest is {abridged([chances.idxmax()])}, at {percent(chances.max())}."
+    chances = ranks.table["chance"][contenders(ranks)]
+    close = chances.index[chances >= chances.max() - _CLEAR_LEAD]
+    who = f"is {abridged(close)}" if len(close) == 1 else f"{len(close):,} are about level"
+    text = f"The likeliest {who}, at {percent(chances.max())}, under a prior fitted to the table."
+    if reason := _why_name_none(ranks):
+        text += f" None can fairly be named the {extreme(ranks)}, since {reason}."
     return text
 
 
-def _top_list(ranks: "Ranks") -> str:
+def _best_list(ranks: "Ranks") -> str:
+    k, chances = ranks.k, likeliest(ranks.table)["chance"]
+    best, among = chances.iloc[:k], f"among the true {ranks.k:,} {extreme(ranks)}"
+    expected = f"expect {_count(best.mean(), k)} to be right, under a prior fitted to the table."
+    if reason := _why_name_none(ranks):
+        return f"None can fairly be named {among}, since {reason}. Of the best list, {expected}"
+    names = _listed([f"{name} ({percent(p)})" for name, p in best.items()], _MOST_LISTED)
+    text = f"The likeliest to be {among}, with that probability, are {names}. Of these, {expected}"
+    if close := (chances.iloc[k:] > max(best.iloc[-1] - _CLEAR_LEAD, _CLEAR_LEAD)).sum():
+        text += f" The list leaves out {close:,} with about the same probability as its last."
+    return text
+
+
+def _measured_list(ranks: "Ranks") -> str:
     table, k, n = ranks.table, ranks.k, len(ranks.table)
-    if k == n:
-        return ""
     possible, certain = (table["joint_low"] <= k).sum(), (table["joint_high"] <= k).sum()
-    return (
+    text = (
         f"By the intervals that hold for all rows at once, {certain or 'none'} "
         f"{'is' if certain <= 1 else 'are'} certain to be in the true top {k:,}, and "
         f"{'any row' if possible == n else f'{possible:,}'} could be. Of the {k:,} ranked "
-        f"{extreme(ranks)}, expect {_count(ranks.overlap, k)} to be there, under a prior fitted to "
-        f"the table; a random list would have {_count(k / n, k)}."
+        f"{extreme(ranks)}, expect {_count(ranks.overlap, k)} to be there; a random list would "
+        f"have {_count(k / n, k)}."
     )
+    if (rank := table["rank"].iloc[k]) <= k:
+        tied = (table["rank"] == rank).sum()
+        text += f" The measured top {k:,} ends within a tie of {tied:,} rows at rank {rank:,}."
+    return text
 
 
 def forecast(

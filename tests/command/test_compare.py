@@ -230,3 +230,4 @@ def test_each_of_three_lists_gets_its_own_figure(compare, tmp_path):
     assert f"list 2, about {own[2]:.0%}" in out and "list 3, no agreement" in out
     assert "20 (in the top 20)" in (page := (tmp_path / "out.html").read_text(encoding="utf-8"))
     assert "21 (in the top" not in page
+    assert "The depth is not a number of names that are right" in " ".join(page.split())

@@ -58,7 +58,8 @@ def test_no_signal_gives_null_and_a_report(command, table, tmp_path, capsys):
     table.assign(relapse=np.arange(60) // 30).to_csv(command[1])
     main([*command, "--json", "--html", str(tmp_path / "plan.html")])
     assert json.loads(capsys.readouterr().out)["samples_interval"][1] is None
-    assert "No detectable signal" in (tmp_path / "plan.html").read_text(encoding="utf-8")
+    assert "No detectable signal" in (page := (tmp_path / "plan.html").read_text(encoding="utf-8"))
+    assert "only if there is an undetected signal: with 60 samples, about" in page
 
 
 @pytest.mark.parametrize(

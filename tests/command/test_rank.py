@@ -50,8 +50,23 @@ def test_a_report_of_rates_has_their_counts_their_ties_and_the_likeliest(rank, t
     text += "".join(f"s{i},{40 + 2 * i},100\n" for i in range(12))
     rank(text, "--html", str(tmp_path / "out.html"))
     html = (tmp_path / "out.html").read_text("utf-8")
-    assert "900 of 1,000" in html and "2 rows have the same estimate" in html
-    assert re.search(r"<li>solid \(\d+%\)</li>", html) and "Read 15 objects (in name)" in html
+    assert "900 of 1,000" in html and "2 tie for the measured rank 1" in html
+    assert re.search(r"The likeliest is solid, at \d+%", html)
+    assert "Read 15 objects (in name)" in html
+
+
+def test_the_terminal_and_the_report_lead_with_the_likeliest_top_list(rank, tmp_path):
+    text = "name,events,total\nsolid,900,1000\nsound,850,1000\n"
+    text += "".join(f"lucky{i},1,1\n" for i in range(26))
+    text += "".join(f"s{i},{40 + i // 2},100\n" for i in range(40))
+    out = rank(text, "--top", "2", "--html", str(tmp_path / "out.html"))
+    opening = "The likeliest to be among the true 2 highest, with that probability, are "
+    opening += r"solid \(\d+%\), sound \(\d+%\)\. "
+    assert re.search(opening + "Of these, expect", " ".join(out.split("\n\n")[0].split()))
+    html = (tmp_path / "out.html").read_text("utf-8")
+    assert re.match(opening, html.partition("</h1>")[2].partition("<p>")[2])
+    assert html.partition("<li>")[2].startswith("solid")
+    assert ">solid</span>" in html  # The chart names it, though it is row 27.
 
 
 @pytest.mark.parametrize(

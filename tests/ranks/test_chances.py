@@ -224,7 +224,7 @@ def test_data_needed_hardly_depends_on_the_seed():
 
 def test_the_words_give_the_direction_and_count_whole_objects():
     deaths = rl.rank_estimates({"a": 9, "b": 1, "c": 1.5}, 1, k=2, ascending=True, rng=0)
-    assert words.conclusion(deaths).startswith(
+    assert words.conclusion(deaths).endswith(
         "With 95% confidence, 2 of the 3 could truly be the lowest: b, c. b leads c by 0.5 "
         "(standard error 1.4)."
     )
