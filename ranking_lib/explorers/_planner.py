@@ -9,6 +9,7 @@ from scipy import special, stats
 from .. import NoisyRanking, load_cohort, required_samples
 from .._core.arrays import standardised
 from .._core.validation import Array
+from .._model.theory.methods import LEAST_SPREAD
 from ..plotting import BLUE, RED
 from ._explorer import INK, Axis, Computed, Control, Explorer, Series
 
@@ -35,7 +36,8 @@ _SCORES = stats.norm()
 def planner() -> Explorer:
     """How many samples a top-K gene list needs, with real cohorts as presets.
 
-    The answers are those of ``required_samples(method="gaussian")``. Needs the ``cohorts`` extra.
+    The answers are those of `required_samples`. Where its Gaussian approximation is unreliable, as
+    it is for a short list, the explorer gives no number. Needs the ``cohorts`` extra.
     """
     cohorts = {label: _signal_and_genes(name) for label, name in PRESETS.items()}
     signals, sizes = zip(*cohorts.values(), strict=True)
@@ -58,7 +60,9 @@ def planner() -> Explorer:
         "How many samples does a gene list need?",
         "Pick a cohort or type your own values. Ask for overlap with a replicate, and the study "
         "must be larger. Halve the signal from 0.1 to 0.05, and it must be about four times as "
-        "large. This is the paper's model, with Gaussian scores and independent noise.",
+        "large. This is the paper's model, with Gaussian scores and independent noise. Its "
+        "Gaussian approximation fails if the list is too short for the target, and the explorer "
+        "then gives no number. For the exact one, against the truth, call required_samples.",
         [signal, genes, k, target, probability, against],
         Axis("samples, n", Computed("limits", (4, 1e5)), True),
         Axis("overlap of the top K, f", (0, 1.02)),
@@ -77,6 +81,7 @@ def planner() -> Explorer:
         data={
             "ratios": RATIOS,
             "shares": SHARES,
+            "leastSpread": LEAST_SPREAD["gaussian"],
             "surfaces": {label: _surfaces(name).tolist() for label, name in AGAINST.items()},
         },
     )

@@ -31,9 +31,13 @@
     const limits = [4, Math.min(most, 10 ** Math.max(5, Math.ceil(Math.log10(2 * holds))))];
     const n = Array.from({ length: 61 }, (_, i) => 4 * (limits[1] / 4) ** (i / 60));
     const clipped = (f) => Math.max(0, Math.min(1, f));
+    Object.assign(shown, { limits, n, mean: n.map(mean).map(clipped) });
+    // The library's own rule: the number shared has too few likely values to be taken as Gaussian.
+    if (spread(holds) * Math.sqrt(k) < data.leastSpread) {
+      return { ...shown, reached: n.map(() => null), answer: [], needed: "K is too small to say" };
+    }
     return {
-      ...shown, limits, n,
-      mean: n.map(mean).map(clipped),
+      ...shown,
       reached: n.map(reached).map(clipped),
       answer: found ? [holds] : [],
       needed: `${found ? "" : "over "}${text(holds)} samples`,

@@ -175,12 +175,12 @@ def test_planner_shows_required_samples(reader, against):
     for signal, genes, k, overlap, probability in [
         (0.2, 1000, 100, 0.25, 0.5),
         (0.1, 5000, 50, 0.5, 0.9),
-        (0.075, 20_000, 70, 0.8, 0.95),
+        (0.075, 20_000, 90, 0.8, 0.95),
         (0.05, 1000, 200, 0.75, 0.8),
-        (0.025, 50_000, 20, 0.9, 0.95),
-        (0.0837, 12_345, 37, 0.625, 0.99),
+        (0.025, 50_000, 2000, 0.9, 0.95),
+        (0.0837, 12_345, 57, 0.625, 0.99),
         (0.9, 500, 250, 0.6, 0.5),
-        (0.011, 1_000_000, 5, 0.03, 0.6),
+        (0.011, 1_000_000, 5000, 0.03, 0.6),
     ]:
         at.type(str(signal), f"{genes:,}", str(k), f"{overlap:.1%}", f"{100 * probability:g}")
         wanted = rl.required_samples(
@@ -190,9 +190,18 @@ def test_planner_shows_required_samples(reader, against):
             overlap=overlap,
             probability=probability,
             against=against.split()[1],
-            method="gaussian",
         )
-        assert at.readouts() == [f"{k} genes", f"{wanted:,} samples"]
+        assert at.readouts() == [f"{k:,} genes", f"{wanted:,} samples"]
+
+
+@pytest.mark.parametrize(("k", "overlap"), [(5, 0.9), (20, 0.5), (50, 0.9)])
+def test_the_planner_gives_no_number_where_the_library_would_give_another(reader, k, overlap):
+    design = {"sigma_q": 0.1, "n_objects": 5000, "k": k, "overlap": overlap}
+    assert rl.required_samples(**design) != rl.required_samples(**design, method="gaussian")
+    at = reader("planner")
+    at.type("0.1", "5,000", str(k), f"{overlap:.0%}", "95")
+    assert at.readouts()[1] == "K is too small to say"
+    assert set(at.series("reached with that probability")["y"]) == {None}
 
 
 def test_the_planner_names_a_value_that_it_cannot_take(reader):
