@@ -2,7 +2,7 @@ title: Ranking Under Uncertainty
 author: The Ranking Under Uncertainty authors
 bibtex_bibfiles: [book/references.bib]
 
-# Every file in book/ is read, so one that is missing from _toc.yml fails the build.
+# Every page in book/ and docs/ is read, so one that is missing from _toc.yml fails the build.
 only_build_toc_files: false
 exclude_patterns: [".*", build, notebooks, tests]
 
@@ -35,7 +35,8 @@ sphinx:
   config:
     project: Ranking Under Uncertainty
     language: en
-    include_patterns: ["book/*.md"]
+    include_patterns: ["book/*.md", "docs/*.md"]
+    myst_heading_anchors: 3  # The manual links to its headings as GitHub does.
     bibtex_reference_style: round_author_year
     bibtex_default_style: by_author
     exercise_style: solution_follow_exercise  # A link in the title would stop it unfolding.

@@ -68,3 +68,13 @@ parts:
       - file: book/instructors
       - file: book/api
       - file: book/bibliography
+  - caption: "Manual of the library"
+    chapters:
+      - file: docs/ranks
+      - file: docs/tables
+      - file: docs/planning
+      - file: docs/files
+      - file: docs/counting
+      - file: docs/lists
+      - file: docs/reports
+      - file: docs/performance

@@ -1,4 +1,4 @@
-"""Signatures on the API page: defaults as values, and a link to the type that a call returns."""
+"""The API page: defaults as values, and links to chapters and to the type that a call returns."""
 
 import inspect
 import re
@@ -11,6 +11,8 @@ from sphinx.util.typing import stringify_annotation
 from ranking_lib._api import __all__ as PUBLIC
 
 CONSTANT = re.compile(r"(?<==)_?[A-Z][A-Z\d_]+\b|(?<==)_\w+")
+# A name with no hyphen, such as ``measures``, may also be an argument's.
+CHAPTER = re.compile(r"(\b[Cc]hapters?\s+|(?=``\w+-))``([\w-]+)``")
 
 
 def written(value: Any) -> str:
@@ -46,6 +48,19 @@ def keep_colons(
         lines[0] = f": {lines[0]}"
 
 
+def link_chapters(
+    app: Sphinx, kind: str, name: str, item: Any, options: Any, lines: list[str]
+) -> None:
+    """A docstring names a chapter by its file. The page shows its title, as a link."""
+
+    def link(found: re.Match[str]) -> str:
+        page = f"book/{found[2]}"
+        return f"{found[1]}:doc:`/{page}`" if page in app.env.found_docs else found[0]
+
+    lines[:] = CHAPTER.sub(link, "\n".join(lines)).split("\n") if lines else []
+
+
 def connect(app: Sphinx) -> None:
+    app.connect("autodoc-process-docstring", link_chapters)
     app.connect("autodoc-process-signature", signature)
     app.connect("autodoc-process-docstring", keep_colons, priority=400)

@@ -16,6 +16,7 @@ from . import (
     glossary,
     hosting,
     ledger,
+    manual,
     panels,
     printing,
     search,
@@ -65,7 +66,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("doctree-read", quote_stderr)
     ledger.connect(app)
-    for part in (api, downloads, glossary, hosting, markup, panels, search, shipping):
+    for part in (api, downloads, glossary, hosting, manual, markup, panels, search, shipping):
         part.connect(app)
     app.set_html_assets_policy("always")  # The search page needs MathJax for its excerpts.
     app.add_post_transform(printing.PrintLayout)

@@ -6,13 +6,18 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
+from . import manual
+
 
 def tex(command: str) -> nodes.raw:
     return nodes.raw("", command, format="latex")
 
 
 class PrintLayout(SphinxPostTransform):
-    """An unnumbered opening, then parts and appendices, without the code that the site folds."""
+    """An unnumbered opening, then parts and appendices, without the code that the site folds.
+
+    The manual is for looking things up, so it stays on the site, and links to it become text.
+    """
 
     default_priority = 900
     formats = ("latex",)
@@ -27,6 +32,9 @@ class PrintLayout(SphinxPostTransform):
         for page in self.document.findall(addnodes.start_of_file):
             if page["docname"] == "book/bibliography":
                 page.clear()  # TeX gives the bibliography a chapter of its own.
+        for link in list(self.document.findall(nodes.reference)):
+            if link.get("refuri", "").startswith(f"%{manual.FOLDER}"):
+                link.replace_self(nodes.inline(text=link.astext()))
         book = next(self.document.findall(nodes.section))
         parts = [node for node in book if "toctree-wrapper" in node.get("classes", ())]
         if not parts:
@@ -39,6 +47,8 @@ class PrintLayout(SphinxPostTransform):
             tex(r"\setcounter{secnumdepth}{0}"),
         ]
         for part, entry in zip(parts, self.config.external_site_map.root.subtrees, strict=True):
+            if entry.items[0].startswith(manual.FOLDER):
+                continue
             name = entry.caption.split(". ")[-1]
             listed = rf"\addcontentsline{{toc}}{{part}}{{{name}}}"
             unnumbered = rf"\appendix\clearpage\phantomsection{listed}\part*{{{name}}}"

@@ -31,5 +31,8 @@ def index_figures(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def connect(app: Sphinx) -> None:
+    # Every page needs the stemmer, to find the passage that a search led to.
+    for script in ("language_data.js", "search.js"):
+        app.add_js_file(script, loading_method="defer")
     app.add_search_language(English)
     app.connect("doctree-read", index_figures, priority=400)  # before the index collects entries

@@ -1,8 +1,5 @@
-// What the theme lacks: figures that enlarge, drawers that close, light paper, readable excerpts.
+// What the theme lacks: figures that enlarge, drawers that close, light paper, and keeping one's place.
 (() => {
-  const EXCERPT_LENGTH = 200; // Whole sentences are added until an excerpt is this long.
-  const NOT_PROSE = ".run-time, .cell_input, summary, ranking-explorer, .caption-number, .admonition-title, .headerlink, table, .toctree-wrapper";
-  const SENTENCE_END = /(?<!\b(?:eqs?|al|Fig)\.)(?<=[.?!]) (?=[^a-z])/;
   const root = document.documentElement;
 
   function enlarge(image) {
@@ -38,63 +35,31 @@
     screenTheme = undefined;
   });
 
-  /** The paragraphs of a page, or of its section at `anchor`, with each formula as one ⟦n⟧. */
-  function prose(html, anchor) {
-    const page = new DOMParser().parseFromString(html, "text/html");
-    const section = anchor && page.getElementById(anchor.slice(1))?.closest("section");
-    const part = section || page.querySelector("article");
-    part.querySelectorAll(NOT_PROSE).forEach((node) => node.remove());
-    const formulas = [...part.querySelectorAll("span.math")];
-    formulas.forEach((formula, index) => formula.replaceWith(`⟦${index}⟧`));
-    const texts = [...part.querySelectorAll("p")].map((p) => p.textContent.replace(/\s+/g, " "));
-    return { formulas, paragraphs: texts.map((text) => text.trim()).filter(Boolean) };
+  // The theme restores the contents to where they last were, wherever the current chapter is.
+  function showCurrentChapter() {
+    const link = document.querySelector(".bd-docs-nav a.current");
+    const list = link?.closest("dialog, .bd-sidebar-primary");
+    if (!list) return;
+    const [{ top, bottom }, box] = [link, list].map((one) => one.getBoundingClientRect());
+    const [from, to] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
+    if (top < from || bottom > to) list.scrollBy({ top: top - (from + to) / 2, behavior: "instant" });
   }
+  addEventListener("load", showCurrentChapter);
+  const contents = document.getElementById("pst-primary-sidebar-modal");
+  if (contents) new MutationObserver(showCurrentChapter).observe(contents, { attributeFilter: ["open"] });
 
-  /** The first of `texts` that holds the most of the words sought, and those after it. */
-  function fromBest(texts, stems) {
-    const hits = texts.map((text) => [...stems].filter((s) => text.toLowerCase().includes(s)).length);
-    return texts.slice(hits.indexOf(Math.max(...hits)));
-  }
-
-  /** In place of Sphinx's excerpt, which cuts 240 characters from all that a page holds. */
-  function excerpt(html, stems, anchor) {
-    const { formulas, paragraphs } = prose(html, anchor);
-    const [paragraph = ""] = fromBest(paragraphs, stems);
-    let [text, ...rest] = fromBest(paragraph.split(SENTENCE_END), stems);
-    while (text.length < EXCERPT_LENGTH && rest.length) text += ` ${rest.shift()}`;
-    if (text && !/[.?!]\)?$/.test(text)) text = `${text.replace(/:$/, "")} …`; // A display followed.
-    const summary = Object.assign(document.createElement("p"), { className: "context" });
-    summary.append(...text.split(/⟦(\d+)⟧/).map((piece, i) => (i % 2 ? formulas[piece] : piece)));
-    summary.querySelectorAll(".math").forEach((formula) => formula.classList.add("nohighlight"));
-    MathJax.startup.promise = MathJax.startup.promise.then(() => MathJax.typesetPromise([summary]));
-    return summary;
-  }
-
-  if (typeof Search !== "undefined") Search.makeSearchSummary = excerpt;
-
-  // A search result takes the query along, and its page opens at the passage that fits it best.
-  for (const kind of ["mousedown", "focusin", "click"]) {
-    document.getElementById("search-results")?.addEventListener(kind, ({ target }) => {
-      const link = target.closest("a");
-      if (link) link.search = new URLSearchParams({ found: new URLSearchParams(location.search).get("q") });
-    });
-  }
-
-  const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/\s+/g, " ").toLowerCase();
-
-  async function showPassage(query) {
-    const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
-    const part = target?.closest("p, dl, section") ?? document.querySelector("article");
-    const words = plain(query).split(" ").map((word) => word.replace(/(?<=...)(e?s|ed|ing)$/, ""));
-    const passages = [part, ...part.querySelectorAll("h1, h2, h3, p, dt, pre")]
-      .filter((node) => node.matches("h1, h2, h3, p, dt, pre"));
-    const fit = passages.map(({ textContent }) =>
-      [plain(query), ...words].filter((word) => plain(textContent).includes(word)).length);
-    const best = passages[fit.indexOf(Math.max(1, ...fit))];
-    best?.classList.add("found");
-    if (best) await reveal(best);
-  }
-
-  const found = new URLSearchParams(location.search).get("found");
-  if (found) addEventListener("load", () => showPassage(found));
+  // Back and Reload find the same folds open, and the same place. The key names the format's version.
+  const KEY = `book-folds-1:${location.pathname}`;
+  const folds = [...document.querySelectorAll("article :is(details, .admonition.dropdown)")];
+  const isOpen = (fold) => fold.open ?? !fold.matches(".toggle-hidden");
+  addEventListener("pagehide", () => {
+    sessionStorage.setItem(KEY, JSON.stringify({ open: folds.map(isOpen), top: scrollY }));
+  });
+  addEventListener("load", async () => {
+    const { open, top } = (hasReturned() && JSON.parse(sessionStorage.getItem(KEY))) || {};
+    if (open?.length !== folds.length) return;
+    folds.filter((_, place) => open[place]).forEach(unfold);
+    await fitted();
+    scrollTo({ top, behavior: "instant" });
+  });
 })();

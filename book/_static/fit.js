@@ -120,11 +120,18 @@
 
   all("div.math").forEach(liftTag);
   all(".highlight > pre").forEach((code) => keepFitted(code, ["tight", "wrapped"]));
-  addEventListener("load", async () => {
+  const firstFit = new Promise((done) => addEventListener("load", done)).then(async () => {
     await MathJax.startup.promise;
     await document.fonts.ready;
     fitFormulas();
     fitTables();
-    setTimeout(() => requestAnimationFrame(() => setTimeout(() => (article.dataset.fitted = ""))));
   });
+
+  /** Resolves once nothing is left to fit, in a fold that has just opened too. Scroll after it. */
+  window.fitted = async () => {
+    await firstFit;
+    // The observers run just after this frame's callbacks, and their remedies one timer later.
+    for (const wait of [requestAnimationFrame, setTimeout, setTimeout]) await new Promise((done) => wait(done));
+  };
+  fitted().then(() => (article.dataset.fitted = ""));
 })();

@@ -84,18 +84,22 @@ def site():
 def small_book(tmp_path_factory):
     """Build some pages, given as text by name, in a copy of the project that has no chapters."""
 
+    def page_of(name):
+        return name if name.startswith("docs/") else f"book/{name}"
+
     def build(pages, *arguments, unlisted=(), **environment):
         top = tmp_path_factory.mktemp("book")
         left_out = shutil.ignore_patterns("__pycache__", "*.md")
         for folder in ("tools", "ranking_lib", "book"):
             shutil.copytree(ROOT / folder, top / folder, ignore=left_out)
+        (top / "docs").mkdir()
         for file in ("_config.yml", "pyproject.toml", "README.md", "LICENSE"):
             shutil.copy(ROOT / file, top)
         pages = pages | {"bibliography": (ROOT / "book/bibliography.md").read_text("utf-8")}
         for name, text in (pages | {"index": "# A book"}).items():
             front = FRONT if "{code-cell}" in text and not text.startswith("---") else ""
-            (top / f"book/{name}.md").write_text(front + text, "utf-8")
-        entries = [{"file": f"book/{name}"} for name in pages if name not in unlisted]
+            (top / f"{page_of(name)}.md").write_text(front + text, "utf-8")
+        entries = [{"file": page_of(name)} for name in pages if name not in unlisted]
         toc = {"root": "book/index", "options": {"numbered": 1}, "entries": entries}
         (top / "_toc.yml").write_text(yaml.safe_dump(toc))
         (top / "_build/html").mkdir(parents=True)

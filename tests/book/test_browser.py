@@ -1,9 +1,13 @@
 """Every page, as Chromium shows it."""
 
+import re
+from pathlib import Path
 from urllib.parse import urljoin
 
 import pytest
+from playwright.sync_api import expect
 
+MANUAL = sorted(path.stem for path in Path(__file__).parents[2].glob("docs/*.md"))
 BAD_MATHEMATICS = r"""async () => {
     const formulas = [...document.querySelectorAll("article .math")];
     if (formulas.length) await MathJax.startup.promise;
@@ -15,6 +19,17 @@ BAD_MATHEMATICS = r"""async () => {
     prose.querySelectorAll(".math, pre, code, script").forEach((node) => node.remove());
     const stray = prose.textContent.match(/.{0,30}(\$|\\[a-zA-Z(\[]).{0,30}/g) ?? [];
     return [...broken.map((formula) => formula.textContent), ...stray];
+}"""
+
+MISSED_BY = """(anchor) => anchor.getBoundingClientRect().top
+    - parseFloat(getComputedStyle(anchor).scrollMarginTop)
+    - parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop)"""
+AT_REST = """async () => {
+    const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    while (!("fitted" in document.querySelector("article").dataset)) await frame();
+    for (let still = 0, last; still < 8; last = scrollY, await frame()) {
+        still = scrollY === last ? still + 1 : 0;
+    }
 }"""
 
 
@@ -42,6 +57,45 @@ def test_page_on_a_laptop_from_a_file(visit, cut_off, site, name):
     assert_drawn(page)
     assert cut_off(page) == []
     assert page.locator(".scrolls").all_text_contents() == []
+
+
+@pytest.mark.parametrize("topic", MANUAL)
+def test_a_page_of_the_manual_fits_a_phone_and_a_laptop(visit, cut_off, sub_path, topic):
+    page = visit(f"{sub_path}docs/{topic}.html", within=sub_path, width=375)
+    assert cut_off(page) == []
+    assert page.locator("article .math, article a.download").count() == 0
+    page.set_viewport_size({"width": 1280, "height": 900})
+    assert cut_off(page) == []
+
+
+def test_the_api_page_names_no_chapter_by_its_file(visit, root, sub_path):
+    text = visit(f"{sub_path}book/api.html", within=sub_path).locator("article").inner_text()
+    files = {path.stem for path in root.glob("book/*.md")}
+    assert files & {*re.findall(r"[Cc]hapters? ([\w-]+)", text)} == set()
+    assert files & {*re.findall(r"(?:appendix|and|,) (\w+-[\w-]+)", text)} <= {"saddle-point"}
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+@pytest.mark.parametrize("topic", ["published-lists", "saddle-point", "intersection-laws"])
+def test_a_mark_lands_on_its_row_at_the_first_click(visit, sub_path, topic, width):
+    """A table is fitted when it first opens, which moves its rows. So try each table's last row."""
+    page = visit(f"{sub_path}book/{topic}.html", within=sub_path, width=width)
+    marks = page.locator(".equation-mark a[href^='#check-']:visible")
+    rows = sorted(marks.evaluate_all("marks => marks.map((mark) => mark.hash)"))
+    assert rows
+    for row in {row.rpartition("-")[0]: row for row in rows}.values():
+        page.locator(f".equation-mark a[href='{row}']").first.click()
+        page.evaluate(AT_REST)
+        assert page.locator(row).evaluate(MISSED_BY) == pytest.approx(0, abs=2), row
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_the_contents_show_the_current_page(visit, sub_path, width):
+    page = visit(f"{sub_path}book/index.html", within=sub_path, width=width)
+    page.goto(f"{sub_path}book/bibliography.html")
+    if width == 375:
+        page.locator(".bd-header-article .primary-toggle").click()
+    expect(page.locator(".bd-docs-nav a.current")).to_be_in_viewport()
 
 
 def test_the_root_leads_to_the_opening_page(visit, site, sub_path):

@@ -1,5 +1,6 @@
 """What a reader does with a page, on a sample chapter that has one of each awkward thing."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -21,6 +22,53 @@ API = """# API
 .. autofunction:: ranking_lib.load_cohort
 .. autoclass:: ranking_lib.Study()
 ```"""
+GLOSSARY = """# Glossary
+
+```{glossary}
+level
+  The largest p-value that rejects.
+
+noise
+  Random error.
+
+p-value
+  How often luck does as well.
+```"""
+FILLER = "\n\n".join(["Probably Terry, Holm and Schwarz would value this filler."] * 40)
+NAMES = f"""# Trials of rankers
+
+{FILLER}
+
+Duels follow the Bradley–Terry model.
+
+{FILLER}
+
+We reject by Holm's procedure.
+
+{FILLER}
+
+The Cauchy–Schwarz inequality bounds it.
+
+{FILLER}
+
+That has a small probability.
+
+{FILLER}
+
+## Kendall's Mann–Whitney link
+
+It counts pairs.
+"""
+MANUAL = """# Options
+
+See [the chapter](../book/sample.md), and [below](#a-table).
+
+## A table
+
+| Flag | Meaning |
+|---|---|
+| `--wombat` | Digs for `$5` or `$6` |
+"""
 WIDTH = "box => box.getBoundingClientRect().width"
 
 
@@ -29,7 +77,9 @@ def sample(small_book):
     pages = {
         "sample": Path(__file__).with_name("sample.md").read_text("utf-8"),
         "api": API,
-        "glossary": "# Glossary\n\n```{glossary}\nnoise\n  Random error.\n```",
+        "glossary": GLOSSARY,
+        "experiment": NAMES,
+        "docs/options": MANUAL,
         "running": "# Running\n\n```{downloads}\n```",
     }
     process, site = small_book(pages, BOOK_REPOSITORY="owner/project", BOOK_COMMIT="abc123")
@@ -76,6 +126,77 @@ def test_a_search_result_opens_at_its_passage_and_marks_it(read, query):
     passage = page.locator("article .found")
     expect(passage).to_contain_text("the badger of their Figure 3")
     expect(passage).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("query", "printed"),
+    [
+        ("Bradley-Terry", "Bradley–Terry"),
+        ("Holm's", "Holm’s"),
+        ("Cauchy-Schwarz", "Cauchy–Schwarz"),
+        ("probability", "probability"),
+        ("kendall's mann-whitney", "Kendall’s Mann–Whitney"),
+    ],
+)
+def test_words_are_found_as_typed_and_the_excerpt_and_the_page_show_them(read, query, printed):
+    page = read(f"search.html?q={query}", width=375)
+    result = page.locator("#search-results li:has(a[href*='experiment'])")
+    expect(result.locator("p.context")).to_contain_text(printed)
+    assert "s" not in result.locator(".highlighted").all_text_contents()
+    assert ("#kendall" in result.locator("a").get_attribute("href")) == ("Mann" in printed)
+    result.locator("a").click()
+    expect(page.locator("article .found")).to_contain_text(printed)
+    expect(page.locator("article .found")).to_be_in_viewport()
+
+
+def test_a_glossary_result_shows_its_own_definition(read):
+    result = read("search.html?q=p-value").locator("#search-results li:has(a[href*='glossary'])")
+    expect(result.locator("p.context")).to_have_text(["p-value: How often luck does as well."])
+
+
+def test_the_manual_is_linked_searched_and_links_back(read, sample):
+    page = read()
+    page.locator("article").get_by_role("link", name="the manual").click()
+    expect(page.locator("article h1")).to_contain_text("Options")
+    links = [link.get_attribute("href") for link in page.locator("article p a").all()]
+    assert links == ["../book/sample.html", "#a-table"]
+    assert list(sample.glob("_downloads/*/*.md")) == []
+    notebook = (sample / "notebooks/sample.ipynb").read_text("utf-8")
+    assert "Read the manual (in the book)." in notebook
+    excerpt = read("search.html?q=wombat").locator("p.context")
+    expect(excerpt).to_have_text("--wombat · Digs for $5 or $6")
+
+
+def test_print_leaves_out_the_manual_and_keeps_the_text_of_links_to_it(small_book):
+    text = "# Sample\n\nRead {download}`the manual <../docs/options.md>` first."
+    _, site = small_book({"sample": text, "docs/options": MANUAL}, "--help")
+    top = site.parents[1]
+    files = {"Appendices": ["book/sample", "book/bibliography"], "Manual": ["docs/options"]}
+    parts = [{"caption": name, "chapters": [{"file": f} for f in files[name]]} for name in files]
+    toc = {"format": "jb-book", "root": "book/index", "parts": parts}
+    (top / "_toc.yml").write_text(json.dumps(toc))
+    code = "from tools.build import BUILD, build; build('latex', BUILD / 'print')"
+    subprocess.run([sys.executable, "-c", code], cwd=top, check=True)
+    tex = (top / "_build/print/latex/book.tex").read_text("utf-8")
+    assert "Read the manual first." in tex and "wombat" not in tex
+
+
+def test_the_api_page_links_to_a_chapter_by_its_title(read):
+    page = read("book/api.html")
+    page.locator("article").get_by_role("link", name="Trials of rankers").click()
+    assert page.url.endswith("book/experiment.html")
+
+
+def test_back_from_the_glossary_finds_the_solution_open_and_in_view(read):
+    page = read(width=375)
+    first, second = page.locator("div.solution").all()
+    second.locator(".admonition-title").click()
+    second.get_by_role("link", name="level").click()
+    page.wait_for_url("**/glossary.html#term-level")
+    page.go_back()
+    expect(second).not_to_contain_class("toggle-hidden")
+    expect(second.get_by_role("link", name="level")).to_be_in_viewport()
+    expect(first).to_contain_class("toggle-hidden")
 
 
 def test_the_bibliography_goes_by_author_as_the_text_does(read):
