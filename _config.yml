@@ -47,8 +47,9 @@ sphinx:
     html_use_index: false
     html_show_copyright: false
     html_favicon: book/_static/favicon.svg
-    # The page for your own table reads numbers with the explorers' script.
-    html_static_path: [book/_static, ranking_lib/explorers/typed-numbers.js]
+    # The page for your own table and the live experiments use the explorers' scripts.
+    html_static_path:
+      [book/_static, ranking_lib/explorers/typed-numbers.js, ranking_lib/explorers/explorer.js]
     html_css_files: [book.css, fit.css]
     # fit.js edits the TeX, so it comes before MathJax, whose priority is 500.
     html_js_files: [[fit.js, {defer: defer, priority: 400}], [book.js, {defer: defer}]]

@@ -50,6 +50,10 @@ parts:
     numbered: 1
     chapters:
       - file: book/conclusions
+  - caption: "Live experiments"
+    chapters:
+      - file: book/live-simulation
+      - file: book/live-experiment
   - caption: "Appendices"
     chapters:
       - file: book/papers

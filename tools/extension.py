@@ -15,6 +15,7 @@ from . import (
     downloads,
     glossary,
     hosting,
+    labs,
     ledger,
     manual,
     panels,
@@ -66,7 +67,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("doctree-read", quote_stderr)
     ledger.connect(app)
-    for part in (api, downloads, glossary, hosting, manual, markup, panels, search, shipping):
+    for part in (api, downloads, glossary, hosting, labs, manual, markup, panels, search, shipping):
         part.connect(app)
     app.set_html_assets_policy("always")  # The search page needs MathJax for its excerpts.
     app.add_post_transform(printing.PrintLayout)

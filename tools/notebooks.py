@@ -147,6 +147,8 @@ class _Converter:
         body = DIRECTIVE.sub(self.directive, match["body"]).strip()
         if name in ("solution", "raw", "only"):  # The last two are for the page or for print.
             return ""
+        if name == "live-panel":
+            return f"*In the book, a panel here runs the {title} in the page, on code of your own.*"
         if name == "hint":
             return f"<details><summary>Hint</summary>\n\n{body}\n\n</details>"
         if name == "exercise":

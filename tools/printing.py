@@ -51,6 +51,8 @@ class PrintLayout(SphinxPostTransform):
                 continue
             name = entry.caption.split(". ")[-1]
             listed = rf"\addcontentsline{{toc}}{{part}}{{{name}}}"
-            unnumbered = rf"\appendix\clearpage\phantomsection{listed}\part*{{{name}}}"
+            # The appendices have letters, and the pages of any other unnumbered part have nothing.
+            depth = rf"\setcounter{{secnumdepth}}{{{0 if name == 'Appendices' else -1}}}"
+            unnumbered = rf"\appendix\clearpage{depth}\phantomsection{listed}\part*{{{name}}}"
             heading = rf"\part{{{name}}}" if entry.numbered else unnumbered
             book += [tex(heading), part]

@@ -38,7 +38,18 @@ def draw(frame: dict[str, Any]) -> bytes:
         for part in ("settings", "readouts")
     ]
     body.suptitle(_subscripts("\n".join(lines)), x=0.01, ha="left", fontsize="small")
-    body.legend(loc="outside lower center", ncols=4 if frame["panels"] else 5, columnspacing=1.2)
+    named = {
+        label: mark
+        for ax in body.axes
+        for mark, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    body.legend(
+        named.values(),
+        named,
+        loc="outside lower center",
+        ncols=4 if frame["panels"] else 5,
+        columnspacing=1.2,
+    )
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=200)
     require("matplotlib.pyplot", "plot").close(figure)

@@ -143,6 +143,9 @@
     return element("span", {}, element("svg", { width: 26, height: 12 }, swatch), ...written(label));
   }
 
+  const readout = ([label, value]) =>
+    element("div", {}, element("dt", {}, ...written(label)), element("dd", {}, value));
+
   function plot(frame, width, height) {
     const yTicks = ticks(frame.y, 6);
     const longest = Math.max(frame.y.ticks ? 2 : 4, ...yTicks.map(([, text]) => text.length));
@@ -167,7 +170,7 @@
       element(
         "svg",
         { ...box, viewBox: Object.values(box).join(" ") },
-        ...frame.series.flat().map((series) => marks(series, X, Y, bottom, width < 480 ? 2 : 3)),
+        ...frame.series.flat().map((series) => marks(series, X, Y, bottom, frame.radius ?? (width < 480 ? 2 : 3))),
       ),
     );
   }
@@ -330,10 +333,11 @@
       show(this.plot, plots(this.frame, Math.max(this.width, 240)));
       const series = [this.frame, ...this.frame.panels].flatMap((panel) => panel.series.flat());
       this.key.replaceChildren(...series.filter((s) => s.label).map(keyEntry));
-      this.readouts.replaceChildren(...this.frame.readouts.map(([label, value]) =>
-        element("div", {}, element("dt", {}, ...written(label)), element("dd", {}, value))));
+      this.readouts.replaceChildren(...this.frame.readouts.map(readout));
     }
   }
 
+  // The book's live experiments draw their figures and read their boxes in the same way.
+  globalThis.explorerParts = { element, plot, keyEntry, readout, typedValue, numberText };
   customElements.define("ranking-explorer", RankingExplorer);
 })();
