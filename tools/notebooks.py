@@ -79,15 +79,17 @@ class _Converter:
     def cells(self, chapter: str) -> Iterator[NotebookNode]:
         in_solution = False
         for cell in read_myst_markdown_notebook(chapter).cells:
-            # Solutions are converted too, and then dropped, to keep in step with the values.
-            if "folded" in cell.metadata.get("tags", ()):
+            tagged = cell.metadata.get("tags", ())
+            if "folded" in tagged:
                 yield live.folded(cell.source)
                 continue
+            # Solutions are converted too, and then dropped, to keep in step with the values.
             if cell.cell_type == "code":
                 figure = cell.metadata.get("mystnb", {}).get("figure", {})
                 caption = self.prose(figure.get("caption", ""))
                 if not in_solution:
-                    yield v4.new_code_cell(live.with_guards(cell.source))
+                    tags = {"tags": ["parameters"]} if "parameters" in tagged else {}
+                    yield v4.new_code_cell(live.with_guards(cell.source), metadata=tags)
                     if caption:
                         title = self.numbered("Fig.", figure.get("name", ""))
                         yield from self.text_cells(f"**{title}** {caption}")

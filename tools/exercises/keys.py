@@ -20,7 +20,8 @@ from ..page.marking import mark
 
 LAST_VARIANT = 200
 MOST_SETS = 24  # The variants of one exercise share this many sets of given values.
-WORDS = {"right": "✓ Right.", "wrong": "✗ Not yet.", "unclear": "? Not checked."}
+LETTERS = "abcdef"  # These name the parts.
+WORDS = {"right": "✓ Right.", "wrong": "✗ Not yet.", "unclear": "Not checked."}
 
 
 @dataclass
@@ -51,26 +52,26 @@ class Number:
 
     def part(self) -> dict[str, Any]:
         value = float(self.value)
-        form = f", to within {self.within:g}" if self.within else ", exactly"
+        precision = f"to within {self.within:g}" if self.within else "exactly"
         if self.figures:
-            form = f", to {self.figures} significant figure{'s' * (self.figures > 1)}"
+            precision = f"to {self.figures} significant figure{'s' * (self.figures > 1)}"
         ranges = [[*self.around(value), "right", ""]]
         for message, slip in self.slips.items():
             ranges.append([*self.around(float(slip)), "wrong", message])
         for fewer in range(1, self.figures):
             rounded = float(f"{value:.{fewer}g}")
             ends = [rounded - 1e-10 * abs(rounded), rounded + 1e-10 * abs(rounded)]
-            ranges.append([*ends, "wrong", f"That is too rough. Give the answer{form}."])
+            ranges.append([*ends, "wrong", f"That is too rough. Give it {precision}."])
         if 0 < abs(value) <= 1 and not isinstance(self.value, Integral):
             ends = [100 * end for end in self.around(value)]
-            ranges.append([*ends, "wrong", "If that is a percentage, divide it by 100."])
-        close = f"That is close, but not right{form.removeprefix(',')}."
+            ranges.append([*ends, "unclear", "If that is a percentage, divide it by 100."])
+        close = f"That is close, but not right {precision}."
         ranges.append([*self.around(value, 3), "wrong", close])
         ranges.append([*self.around(-value), "wrong", "Check the sign."])
         return {
             "kind": "number",
             "label": self.label,
-            "form": form,
+            "form": f", {precision}",
             "value": value,
             "ranges": ranges,
             "otherwise": "Check your working, or read the hint.",
@@ -95,6 +96,7 @@ class Formula:
             "label": self.label,
             "form": f", in terms of {listed}" if listed else "",
             "tex": self.tex,
+            "symbols": names,
             "over": dict(self.over),
             "slips": dict(self.slips),
         }
@@ -192,7 +194,7 @@ class Exercise:
 
     def check(self, **answers: Any) -> Replies:
         """Mark the answers `a`, `b` and so on. Three dots stand for one not yet given."""
-        parts = dict(zip("abcdefgh", self.parts(self.given), strict=False))
+        parts = dict(zip(LETTERS, self.parts(self.given), strict=False))
         if unknown := sorted(answers.keys() - parts.keys()):
             raise TypeError(f"There is no part {unknown[0]}, but only {', '.join(parts)}.")
         lines = []

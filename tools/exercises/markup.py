@@ -80,9 +80,21 @@ def html(text: str) -> nodes.raw:
     return nodes.raw("", text, format="html")
 
 
+def for_page(part: dict[str, Any]) -> dict[str, Any]:
+    """What Python marks goes to it as text, since JavaScript would turn 5.0 into the integer 5."""
+    if part["kind"] == "number":
+        return part
+    shown = part.keys() & {"kind", "label", "form", "name", "arguments"}
+    return {name: part[name] for name in sorted(shown)} | {"key": json.dumps(part)}
+
+
 def form(label: str, data: dict[str, Any]) -> nodes.raw:
     """The element that `exercises.js` fills, with the data that it needs."""
-    payload = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+    sets = [
+        {"shown": one["shown"], "parts": list(map(for_page, one["parts"]))} for one in data["sets"]
+    ]
+    payload = json.dumps(data | {"sets": sets}, ensure_ascii=False, separators=(",", ":"))
+    payload = payload.replace("<", r"\u003c")
     return html(
         f'<exercise-answers data-label="{escape(label)}">'
         f'<script type="application/json">{payload}</script></exercise-answers>'
@@ -111,9 +123,18 @@ def given_in(node: nodes.Element) -> list[nodes.inline]:
     return [one for one in node.findall(nodes.inline) if "given" in one["classes"]]
 
 
+def add_script(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    metadata = app.env.metadata.get(page, {})
+    if "exercises" in metadata:
+        app.add_css_file("exercises.css")
+    if metadata.get("exercises"):
+        app.add_js_file("exercises.js", loading_method="defer")
+
+
 def connect(app: Sphinx) -> None:
     app.setup_extension("sphinx_exercise")
     app.add_directive("exercise", Exercise, override=True)
     app.add_directive("answers", Answers)
     app.add_role("given", Given())
     app.connect("doctree-read", add_forms)
+    app.connect("html-page-context", add_script)

@@ -67,7 +67,7 @@ def for_notebook(chapter: str, checked: Mapping[str, Any]) -> ForNotebook:
         lines = [
             f"    {letter}=...,  # {how.get(part['kind']) or 'your function, ' + part['name']}"
             for letter, part in zip(
-                "abcdefgh", checked[match["label"]]["sets"][0]["parts"], strict=False
+                keys.LETTERS, checked[match["label"]]["sets"][0]["parts"], strict=False
             )
         ]
         call = [f"{python_name(match['label'])}.check(", *lines, ")"]
@@ -96,6 +96,7 @@ def _checker() -> str:
         imports.setdefault(module, set()).update(listed.split(", "))
     lines = [f"from {module} import {', '.join(sorted(imports[module]))}" for module in imports]
     lines += dict.fromkeys(re.findall(r"^import .*", source, re.MULTILINE))
+    lines = [f"{line}  # noqa: F811" for line in lines]  # The chapter may import the same.
     body = "\n".join([*lines, re.sub(r"^(from|import) .*", "", source, flags=re.MULTILINE)])
     body = re.sub(r"\n{3,}", "\n\n", body)
     names = "Exercise, Number, Formula, Function"

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..page.marking import mark
-from .keys import LAST_VARIANT, Exercise, Formula, Function, Number
+from .keys import LAST_VARIANT, LETTERS, Exercise, Formula, Function, Number
 
 FEWEST_SETS = 6  # Beside the book's own.
 FEWEST_CASES = 3
-MOST_PARTS = 6
 LARGEST = 150_000  # Characters of data in the page, for one exercise.
 
 chapter_names: dict[str, Any] = {}
@@ -109,8 +108,8 @@ def try_part(answer: Number | Formula | Function, part: dict[str, Any], solution
 
 def try_set(exercise: Exercise, worked: Any, given: dict[str, Any]) -> list[dict[str, Any]]:
     answers, solutions = list(exercise.key(**given)), list(worked(**given))
-    if not 0 < len(answers) == len(solutions) <= MOST_PARTS:
-        raise BadKey(f"key and worked must yield equally many answers, from 1 to {MOST_PARTS}")
+    if not 0 < len(answers) == len(solutions) <= len(LETTERS):
+        raise BadKey(f"key and worked must yield equally many answers, from 1 to {len(LETTERS)}")
     parts = []
     for answer, solution in zip(answers, solutions, strict=True):
         # Through JSON, so that what is tested is what the page gets.

@@ -4,11 +4,13 @@ A part is the dict that its key in `tools/exercises/keys.py` writes. A reply's m
 text, with TeX between dollar signs and code between backticks.
 """
 
+import inspect
 import re
 from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
+import mpmath as mp
 import numpy as np
 
 from ranking_lib.checks import Undecided, Unreadable, Verdict, verify
@@ -63,10 +65,10 @@ def mark_formula(part: dict[str, Any], answer: Any) -> dict[str, str]:
     try:
         verdict = against(part["tex"])
     except Unreadable as fault:
-        reason, _, place = str(fault).partition("\n")
-        return reply("unclear", f"Write TeX{part['form']}.", f"{reason}\n{place}".strip())
+        advice = rf"Write TeX, such as `\frac{{\pi x^2}}{{\sqrt{{3}}}}`{part['form']}."
+        return reply("unclear", advice, str(fault))
     except Undecided as doubt:
-        return reply("unclear", "Your formula could not be evaluated.", str(doubt))
+        return reply("unclear", "Your formula could not be compared with ours.", str(doubt))
     if verdict:
         return reply("right", "Your formula agrees with ours at every point that we tried.")
     for message, tex in part["slips"].items():
@@ -75,13 +77,24 @@ def mark_formula(part: dict[str, Any], answer: Any) -> dict[str, str]:
                 return reply("wrong", message)
         except Undecided:
             continue
-    return reply("wrong", "Your formula comes first below, and ours second.", repr(verdict))
+    digits = max(int(verdict.digits), 0) + 4
+    yours, ours = (mp.nstr(mp.mpmathify(value), digits) for value in verdict.values)
+    values = (verdict.counterexample or {}).values()
+    point = ", ".join(f"${s} = {x:.7g}$" for s, x in zip(part["symbols"], values, strict=True))
+    opening = f"At {point}, your" if point else "Your"
+    return reply("wrong", f"{opening} formula gives {yours}, and ours gives {ours}.")
 
 
 def mark_function(part: dict[str, Any], answer: Any) -> dict[str, str]:
     """Call the function on each case. A list among the arguments becomes an array."""
     if not callable(answer):
         return reply("unclear", f"Give the function itself, as in `{part['name']}`.")
+    try:
+        inspect.signature(answer).bind(*part["arguments"])
+    except TypeError:
+        return reply("unclear", f"Your function must take `{', '.join(part['arguments'])}`.")
+    except ValueError:  # One of NumPy's own may have no signature.
+        pass
     results = [
         answer(*(np.array(one) if isinstance(one, list) else one for one in case))
         for case in part["cases"]
