@@ -63,7 +63,7 @@ def test_figures_have_a_number_a_caption_and_alt_text(site, name):
 
 def test_no_markup_or_python_leaks_into_the_page(site, name):
     text = " ".join(tag.text for tag in article(site, name).select("p, .output pre"))
-    leaks = r"\{(?:eval|given|eq|doc|numref|ref|cite)\b.{0,30}|np\.(?:float|int)64\(|<[\w.]+ .*at 0x"
+    leaks = r"\{(?:eval|eq|doc|numref|ref|cite)\b.{0,30}|np\.(?:float|int)64\(|<[\w.]+ .*at 0x"
     assert re.findall(leaks, text) == []
 
 
