@@ -85,13 +85,15 @@ def claims(statement: Statement) -> Iterator[Claim]:
     bound = notes.get("approximations")
     for (left, right), relation in pairs:
         claim = Claim(left, relation, right)
+        if relation != "=" and isinstance(bound, str):
+            continue
         if relation == "=" or relation in (*tex.BOUNDS, r"\ne"):
             yield claim
         elif isinstance(bound, float):
             yield replace(claim, bound=bound)
-        elif bound is None and claim.is_equality:
+        elif claim.is_equality:
             yield claim  # The sign stands for a rounding.
-        elif bound is None:
+        else:
             raise Fault(f"{relation} cannot be evaluated: say what bounds it, or what it defines")
 
 

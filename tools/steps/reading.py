@@ -22,7 +22,8 @@ _SPELLINGS = {
     r"\\overset\?=": "=",
     r"\\%": r"\\cdot 10^{-2}",
     r"\\partial ([^/=\n]{1,12}?)/\\partial (\\?\w+)": r"\\frac{\\partial \1}{\\partial \2}",
-    r"\\text\{ ?(?:where|and|so|with|that is,?) ?\}|\\(?:Longr|R)ightarrow|\\implies": r"\\qquad ",
+    r"(quad|[,&])\s*\\text\{ ?(?:where|and|so|with|that is,?) ?\}": r"\1 \\qquad ",
+    r"\\(?:Longr|R)ightarrow|\\implies": r"\\qquad ",
 }
 _MATRIX = re.compile(r"(.+?)=(.*?)\\begin\{pmatrix\}(.+)\\end\{pmatrix\}")
 
@@ -49,7 +50,8 @@ class Statement:
     def defined(self) -> dict[Tokens, Tokens]:
         """The name that this defines, if any, with its formula."""
         name, *rest = self.sides
-        is_name = self.relations[:1] == ["="] and not tex.split(name, "+-")[1]
+        signs = [at for at, token in tex.outermost(name) if token in ("+", "-")]
+        is_name = self.relations[:1] == ["="] and all(name[at - 1] == "_" for at in signs)
         return {name: rest[0]} if "definitions" in self.notes and is_name else {}
 
 
