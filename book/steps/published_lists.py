@@ -122,5 +122,5 @@ def urn(p: Point) -> Values:
 steps.section("eq-lists-pvalue", definitions=["p ="])
 steps.section("f_{lm}", over=STUDIES | {"rho_m": (0.3, 0.8)}, definitions=[r"\pi_1"])(two_studies)
 steps.section(r"\frac{c_{12}", over=dict.fromkeys(["rho_1", "rho_2", "rho_3"], (0.3, 0.9)))(
-    lambda p: {f"c_{{{k}{m}}}": rf"\rho_{k}\,\rho_{m}" for k, m in ["12", "13", "23"]}
+    lambda p: {f"c_{{{k}{m}}}": rf"\rho_{k}\,\rho_{m}" for k, m in [(1, 2), (1, 3), (2, 3)]}
 )
