@@ -166,7 +166,7 @@ def _distances(x: Array) -> Array:
     n = len(x)
     lags, rows, totals = range(1, n // 2 + 1), np.arange(n), x.sum(axis=1)
     larger = np.zeros((len(lags), n))
-    for block in _blocks(x.shape[1], 2 * n):
+    for block in _blocks(x.shape[1], 4 * n):  # The ring and the maxima share the cache.
         ring = np.vstack([x[:, block], x[: len(lags), block]])
         work, ones = np.empty_like(ring[:n]), np.ones(ring.shape[1])
         for lag, sums in zip(lags, larger, strict=True):
