@@ -6,11 +6,10 @@ appendix ``methods-ranks`` derive each step.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special, stats
+from scipy import linalg, sparse, special, stats
 
 from .._core.validation import Array
 
@@ -51,7 +50,9 @@ class Duels:
         matrix, idle = self.gram(weights), not self.side.any()
         fixed = np.outer(*[np.r_[np.ones(self.n), 0]] * 2) / self.n
         fixed[-1, -1], size = idle, matrix.trace() / self.n
-        return np.linalg.inv(matrix + size * fixed) - fixed / size
+        # From Cholesky's factor, which takes a third of the time of a general inverse.
+        upper = linalg.lapack.dpotri(linalg.cholesky(matrix + size * fixed))[0]
+        return upper + np.triu(upper, 1).T - fixed / size
 
     def variances(self, covariance: Array) -> Array:
         """Of each row's log odds, if the parameters have this covariance."""
@@ -60,34 +61,31 @@ class Duels:
         return lead + side * (2 * (c[a, -1] - c[b, -1]) + side * c[-1, -1])
 
 
-class Fit(NamedTuple):
-    """The parameters with their covariance and degrees of freedom, and the test of fit."""
+def fit(
+    duels: Duels, y: Array, times: Array, clusters: Array | None
+) -> tuple[Array, Array, Array, float]:
+    """The parameters, their covariance and degrees of freedom, and the p-value of the test of fit.
 
-    estimates: Array
-    covariance: Array
-    df: Array
-    pvalue: float
-
-
-def fit(duels: Duels, y: Array, times: Array, clusters: Array | None) -> Fit:
-    """Each row has `a` < `b`, and happened `times` with the outcome `y` for `a`."""
+    Each row has `a` < `b`, and happened `times` with the outcome `y` for `a`.
+    """
     kind, rows = _kinds(duels.pair * 3 + duels.side)
-    estimates, inverse = _firth(duels[rows], np.bincount(kind, times * y), np.bincount(kind, times))
-    if clusters is None:  # Like duels can then be counted, which saves time.
-        kind, rows = _kinds(3 * kind + (2 * y).astype(int))
-        duels, y, times = duels[rows], y[rows], np.bincount(kind, times)
-    p = special.expit(duels.design @ estimates)
-    leverages = times * p * (1 - p) * duels.variances(inverse)
+    distinct, games = duels[rows], np.bincount(kind, times)
+    estimates, inverse = _firth(distinct, np.bincount(kind, times * y), games)
+    p = special.expit(distinct.design @ estimates)
+    v, residuals = p * (1 - p), y - p[kind]
+    leverages = games * v * distinct.variances(inverse)
     # The sandwich counts Firth's extra wins and losses too, or a perfect record would seem exact.
-    middle = duels.gram(leverages * (p**2 + (1 - p) ** 2) / 2)
+    middle = distinct.gram(leverages * (p**2 + (1 - p) ** 2) / 2)
     if clusters is None:
-        part, df = duels.gram(times * (y - p) ** 2), np.full(len(estimates), np.inf)
+        part = distinct.gram(np.bincount(kind, times * residuals**2))
+        df = np.full(len(estimates), np.inf)
     else:
-        part, df = _clustered(duels, clusters, times * (y - p), times * p * (1 - p))
-    bread = duels.inverse((times + leverages) * p * (1 - p))
+        sums, sizes = (sparse.csr_array((x, (clusters, kind))) for x in (times * residuals, times))
+        part, df = _clustered(sums @ distinct.design, sizes * v @ distinct.design**2)
+    bread = distinct.inverse((games + leverages) * v)
     misfit, pvalue = _lack_of_fit(duels, y, times, clusters, estimates, inverse)
     covariance = bread @ (middle + part) @ bread + misfit
-    return Fit(np.round(estimates, 12), covariance, df, pvalue)  # So equal records stay tied.
+    return np.round(estimates, 12), covariance, df, pvalue  # So equal records stay tied.
 
 
 def _kinds(keys: Array) -> tuple[Array, Array]:
@@ -113,22 +111,16 @@ def _firth(duels: Duels, wins: Array, games: Array) -> tuple[Array, Array]:
         moves = duels.design @ step
         curvature = ((games + leverages) * p * q) @ moves**2
         estimates += step * min(gradient @ step / curvature, 2 / np.abs(moves).max())
-    raise ValueError(
-        f"the Bradley–Terry fit to these duels did not converge in {_MOST_STEPS} steps"
-    )
+    raise ValueError(f"the Bradley–Terry fit did not converge in {_MOST_STEPS} steps")
 
 
-def _clustered(
-    duels: Duels, clusters: Array, residuals: Array, variances: Array
-) -> tuple[Array, Array]:
-    """The middle of the sandwich from sums over clusters, and each parameter's degrees of freedom.
+def _clustered(sums: sparse.csr_array, information: sparse.csr_array) -> tuple[Array, Array]:
+    """The middle of the sandwich, and each parameter's degrees of freedom, from the summed
+    residuals and the information that each cluster (row) has for each parameter (column).
 
     Dividing by the share of a parameter's information that lies in other clusters approximates the
     jackknife. A parameter with only one cluster gets the model's variance, on 1 degree of freedom.
     """
-    places = clusters, np.arange(len(clusters))
-    sums = sparse.csr_array((residuals, places)) @ duels.design
-    information = sparse.csr_array((variances, places)) @ duels.design**2
     totals, alone = information.sum(axis=0), (information > 0).sum(axis=0) == 1
     shares = information.data / totals[information.indices]
     scaling = information.copy()

@@ -84,10 +84,12 @@ def rank_duels(
     C     -0.49    2     3
     """
     Options.checked(MOST_PAIRED, k, False, False, confidence, rng)
+    first, second = _listed(first), _listed(second)
     labels, a, b = _sides(first, second)
     results = matching("outcome", outcome, first, "first")
-    y, times, side = results.to_numpy(), np.ones(len(a)), np.ones(len(a))
-    refuse("outcome must be 1, 0 or 0.5", results, ~np.isin(y, [1, 0, 0.5]) & ~np.isnan(y))
+    y = results.to_numpy()
+    times = side = np.ones_like(y)
+    refuse("outcome must be 1, 0 or 0.5", results, (y != 1) & (y != 0) & (y != 0.5) & ~np.isnan(y))
     if counts is not None:
         times = whole_counts("counts", matching("counts", counts, first, "first")).to_numpy()
     if advantage is not None:
@@ -101,11 +103,17 @@ def rank_duels(
             f"Dropped {plural(np.sum(~usable), 'row')} with a gap, or with the same label on both "
             f"sides: {abridged(results.index[~usable])}."
         )
-    usable &= times > 0
+    if clusters is None:  # Like duels can then be counted. Dropped rows count as kind 0.
+        kinds = np.where(usable, 6 * (a * len(labels) + b) + 3 * side + 2 * y, 0).astype(int)
+        totals = np.bincount(kinds, times)
+        kinds = np.flatnonzero(totals)
+        (a, b), side, y = np.divmod(kinds // 6, len(labels)), kinds // 3 % 2, kinds % 3 / 2
+        times, usable = totals[kinds], kinds > 0
+    rows = np.flatnonzero(usable & (times > 0))
     met = np.zeros((len(labels), len(labels)), bool)
-    met[a[usable], b[usable]] = True
+    met[a[rows], b[rows]] = True
     kept, caveats = _linked(met, labels)
-    rows, places, n = np.flatnonzero(usable & kept[a]), np.cumsum(kept) - 1, int(kept.sum())
+    rows, places, n = rows[kept[a[rows]]], np.cumsum(kept) - 1, int(kept.sum())
     options = Options.checked(n, k, False, False, confidence, rng)
     a, b, y, times, side = places[a[rows]], places[b[rows]], y[rows], times[rows], side[rows]
     if advantage is None and not ((met & met.T)[kept].any() and _both_sides_win(y, times)):
@@ -144,13 +152,19 @@ def rank_duels(
     return replace(ranks, advantage=Difference(worth, sds[n].item(), interval))
 
 
+def _listed(labels: Any) -> Any:
+    """A list as an array of its own objects. NumPy would copy text, and take tuples apart."""
+    flat = isinstance(labels, list | tuple) and pd.api.types.is_hashable(tuple(labels[:1]))
+    return np.fromiter(labels, object, len(labels)) if flat else labels
+
+
 def _sides(first: Any, second: Any) -> tuple[pd.Index, Array, Array]:
     """The objects' labels, and the number of each side's object, which is -1 if it is missing."""
     a, some_labels = pd.factorize(one_per_row("first", first, first, "first"))
     b, more_labels = pd.factorize(one_per_row("second", second, first, "first"))
-    labels = pd.Index(some_labels.tolist() + more_labels.tolist()).unique()
+    places, labels = pd.Index([*some_labels, *more_labels], tupleize_cols=False).factorize()
     check_labels("the table of duels", labels, MOST_PAIRED)
-    return labels, a, np.r_[labels.get_indexer(more_labels.tolist()), -1][b]
+    return labels, a, np.r_[places[len(some_labels) :], -1][b]
 
 
 def _both_sides_win(y: Array, times: Array) -> bool:

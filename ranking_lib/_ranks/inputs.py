@@ -54,10 +54,11 @@ def column(name: str, values: Any) -> pd.Series:
 
 def matching(name: str, values: Any, first: Any, first_name: str) -> pd.Series:
     """A second column for the same rows as `first`. One number stands for them all."""
-    if np.ndim(as_container(name, values)) == 0:
+    if not isinstance(values, list) and np.ndim(as_container(name, values)) == 0:
         values = np.full(len(first), values)
     matched = one_per_row(name, values, first, first_name)
-    return _as_numbers(name, matched.set_axis(pd.Series(first).index))
+    labels = range(len(first)) if isinstance(first, np.ndarray) else pd.Series(first).index
+    return _as_numbers(name, matched.set_axis(labels))
 
 
 def _as_numbers(name: str, values: pd.Series) -> pd.Series:

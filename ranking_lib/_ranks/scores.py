@@ -91,15 +91,13 @@ class Scores:
             n, df, block = len(group), self.df[group], np.ix_(group, group)
             # Only the noise around the group's mean can change the ranks within it.
             weights = precision_weights(variances[group])
-            centring = np.eye(n) - weights
-            own = np.sum(centring @ covariance[block] * centring, axis=1).clip(0)
+            own = _centred(covariance[block], weights).diagonal().clip(0)
             own /= np.maximum(1 - weights, 1e-9)
             share = (n - 1) / (n - 1 + np.median(df))
             target = share * _moderated(own, df)
-            scaling = np.eye(n) + (np.sqrt(1 - share) - 1) * centring
-            covariance[group] = scaling @ covariance[group]
-            covariance[:, group] = covariance[:, group] @ scaling.T
-            covariance[block] += centring * target @ centring.T
+            for side in (covariance, covariance.T):
+                side[group] += (np.sqrt(1 - share) - 1) * (side[group] - weights @ side[group])
+            covariance[block] += _centred(np.diag(target), weights)
             variances[group] = (1 - share) * own + target
         return Correlated(self.scores, np.sqrt(variances), covariance)
 
@@ -115,6 +113,12 @@ class Scores:
         if self.covariance is None:
             return np.diag(self.errors[objects] ** 2)
         return self.covariance[objects][:, objects]
+
+
+def _centred(covariance: Array, weights: Array) -> Array:
+    """The covariance of noise from which its weighted mean has been subtracted."""
+    rows = covariance - weights @ covariance
+    return rows - rows @ weights[:, None]
 
 
 def _moderated(variances: Array, df: Array) -> Array:

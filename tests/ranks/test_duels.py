@@ -160,3 +160,15 @@ def test_uneven_clusters_of_duels_get_the_jackknife_of_the_share_of_wins():
     options = {"counts": np.r_[wins, games - wins], "clusters": [1, 2, 3] * 2}
     table = rl.rank_duels(["a"] * 6, ["b"] * 6, [1, 1, 1, 0, 0, 0], **options).table
     np.testing.assert_allclose(2 * table["error"], wanted, rtol=0.001)
+
+
+def test_tuples_can_be_labels():
+    teams = [("Ash", 2020), ("Ash", 2021), ("Elm", 2020)]
+    first, second, outcome = [0, 1, 2, 0], [1, 2, 0, 2], [1, 1, 0, 0.5]
+    plain = rl.rank_duels(first, second, outcome, rng=0)
+    named = rl.rank_duels([teams[i] for i in first], [teams[i] for i in second], outcome, rng=0)
+    assert named.table.index.tolist() == [teams[i] for i in plain.table.index]
+    assert named.difference(teams[0], teams[2]) == plain.difference(0, 2)
+    assert "('Ash', 2020)" in repr(named)
+    with pytest.raises(ValueError, match="first must hold one value for each row"):
+        rl.rank_duels([[0, 1], [1, 2]], [1, 2], 1)
