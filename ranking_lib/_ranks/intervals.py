@@ -153,27 +153,35 @@ class _Maxima:
 
     def __init__(self, z: Array, noise: PairNoise, draws: int, rng: np.random.Generator) -> None:
         self.z, self.noise, self.drawn = z, noise, noise.draw(draws, rng)
-        each = (noise.statistics(i, self.drawn) for i in range(len(z)))
-        extremes = np.array([(pairs.max(axis=0), -pairs.min(axis=0)) for pairs in each], float)
-        self.behind, self.largest = extremes[:, 1], extremes.max(axis=1)
+        ahead, behind = np.zeros((2, len(z), draws), np.float32)
+        for i in range(len(z)):  # Each pair is found once, and serves both of its objects.
+            pairs = noise.statistics(i, self.drawn, i)
+            for mine, theirs in ((ahead, behind), (behind, ahead)):
+                np.maximum(mine[i], pairs.max(axis=0), out=mine[i])
+                np.maximum(theirs[i:], pairs, out=theirs[i:])
+                pairs *= -1
+        self.behind, self.largest = behind.astype(float), np.maximum(ahead, behind, dtype=float)
 
     def critical_value(self, objects: Sequence[int], level: float) -> float:
-        """What noise exceeds with probability `level`, in some open hypothesis about `objects`."""
+        """What noise exceeds with probability `level`, in some open hypothesis about `objects`,
+        which are one or all."""
         largest = self.largest[objects].max(axis=0)
         beyond = math.floor(level * (len(largest) + 1))
         # One order of each pair always stays open, so a step seldom more than halves the
         # probability of passing a value. We look again only at extreme draws, and bound the rest.
         extreme = np.argsort(-largest)[: 3 * beyond]
         drawn, floor = self.drawn.take(extreme, axis=1), largest[extreme[-1]]
+        alone = self.noise.statistics(objects[0], drawn) if len(objects) == 1 else None
 
         def given(last: float) -> float:
             if last == math.inf:
                 return float(as_z(largest[extreme[beyond - 1]], self.noise.df))
             reached = np.full(len(extreme), floor)
             for i in objects:
-                statistics = self.noise.statistics(i, drawn)
-                upward = statistics[self.z[i] <= last].max(axis=0)
-                downward = -statistics[-self.z[i] <= last].min(axis=0)
+                statistics = self.noise.statistics(i, drawn, i) if alone is None else alone
+                z = self.z[i, -len(statistics) :]
+                upward = statistics[z <= last].max(axis=0)
+                downward = -statistics[-z <= last].min(axis=0)
                 reached = np.max([reached, upward, downward], axis=0)
             return float(as_z(np.sort(reached)[-beyond], self.noise.df))
 

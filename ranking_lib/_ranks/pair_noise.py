@@ -50,10 +50,10 @@ class GaussianNoise:
         sds = difference_sds(self.covariance / (self.covariance.max() or 1))
         return 1 / np.where(sds > 1e-30, sds, np.inf).astype(np.float32)
 
-    def statistics(self, i: int, drawn: Array) -> Array:
-        """Of object `i` against each object (row), in each of the draws (column)."""
-        differences = drawn[i] - drawn
-        differences *= self._scales[i][:, None]
+    def statistics(self, i: int, drawn: Array, start: int = 0) -> Array:
+        """Of object `i` against each object (row) from `start` on, in each draw (column)."""
+        differences = drawn[i] - drawn[start:]
+        differences *= self._scales[i, start:, None]
         return differences
 
 
@@ -78,9 +78,9 @@ class BootstrapNoise:
         n = len(self.items)
         return rng.multinomial(n, np.full(n, 1 / n), draws).T.astype(np.float32) / n
 
-    def statistics(self, i: int, drawn: Array) -> Array:
+    def statistics(self, i: int, drawn: Array, start: int = 0) -> Array:
         """As for `GaussianNoise`. A resample in which a pair's gaps are all alike gives 0."""
-        gaps = standardised(self.items[:, [i]] - self.items).T.astype(np.float32)
+        gaps = standardised(self.items[:, [i]] - self.items[:, start:]).T.astype(np.float32)
         means = gaps @ drawn
         variances = gaps**2 @ drawn - means**2
         means *= variances > 1e-5
