@@ -96,11 +96,6 @@ class Prior:
     def mean(self) -> Any:
         return np.sum(self.weights * self.means, axis=-1)
 
-    @property
-    def variance(self) -> Any:
-        apart = self.means - np.asarray(self.mean)[..., None]
-        return np.sum(self.weights * (apart**2 + self.sds**2), axis=-1)
-
     def draw(self, noise: Array, realised: Array, rng: np.random.Generator) -> Array:
         """A true score for each row of a posterior that came from measurements with this `noise`.
 

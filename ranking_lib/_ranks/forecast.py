@@ -3,6 +3,7 @@
 The chapter ``number-one`` derives the method.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -18,8 +19,10 @@ from .posterior import Posterior
 
 _EXTREME = 0.0004  # No probability closer than this to 0 or 1 can be told from the simulation.
 _STUDIES = (200, 40_000)  # Fewest and most. A list of k needs a k-th as many as a list of one.
-_NUMBERS = (4_000_000, 80_000_000)  # Objects × studies, in the rough search and the fine one.
-_REACH = 4.5  # In sds. An object that is further from the cut is left out of the fine search.
+_NUMBERS = (4_000_000, 32_000_000)  # Objects × draws, in the rough search and the fine one.
+# In the fine search a draw of the true scores meets the noise of this many other draws, with both
+# signs. Those six studies are about as precise as three that share nothing.
+_SHIFTS, _WORTH = 3, 3
 
 
 def checked_goal(overlap: Any, probability: Any, tolerance: Any) -> tuple[float, float, float]:
@@ -42,45 +45,44 @@ class Forecast:
         """The least multiple of the data at which enough of the studies reach `overlap`.
 
         A rough search shows which objects can matter. Leaving out the others pays for many more
-        studies in a second search.
+        studies in a second search, in which each draw of the true scores serves several.
         """
         posterior, k, merit = self.posterior, self.options.k, self.options.merit
         rng = np.random.default_rng(self.seed)
+        wanted, data = max(_STUDIES[1] // k, _STUDIES[0]), posterior.data
 
-        def studies(posterior: Posterior, numbers: int) -> int:
-            most = min(numbers / len(posterior.data.scores), _STUDIES[1] / k)
-            return int(max(most, _STUDIES[0]))
+        def right(truths: Array) -> Array:
+            """Which objects are right to list."""
+            merits = merit(data.values(truths))
+            return merits >= kth_highest(merits, k) - tolerance / self.unit
 
-        def simulate(posterior: Posterior, truths: Array) -> list[Array]:
-            """True scores, their noise in a new study, and which objects are right to list."""
-            merits = merit(posterior.data.values(truths))
-            right = merits >= kth_highest(merits, k) - tolerance / self.unit
-            return [truths, posterior.data.draw_noise(len(truths), rng), right]
-
-        def listed(truths: Array, noise: Array, multiple: float, length: int) -> Array:
-            measured = merit(truths + noise / math.sqrt(multiple))
-            return np.argpartition(measured, -length, axis=1)[:, -length:]
+        def top(scores: Array, length: int) -> Array:
+            return np.argpartition(scores, -length, axis=1)[:, -length:]
 
         def search(truths: Array, noise: Array, right: Array) -> float:
             def enough(multiple: float) -> bool:
-                hits = np.take_along_axis(right, listed(truths, noise, multiple, k), 1).sum(axis=1)
+                listed = top(merit(truths + noise / math.sqrt(multiple)), k)
+                hits = np.take_along_axis(right, listed, 1).sum(axis=1)
                 return bool(np.mean(hits >= overlap * k * (1 - 1e-7)) >= probability)
 
             return smallest_multiple(enough)
 
-        truths = np.vstack(list(posterior.draws(studies(posterior, _NUMBERS[0]), rng)))
-        rough = search(*simulate(posterior, truths))
-        if len(truths) == studies(posterior, _NUMBERS[1]):
+        truths = np.vstack(list(posterior.draws(min(_NUMBERS[0] // len(data.scores), wanted), rng)))
+        rough = search(truths, data.draw_noise(len(truths), rng), right(truths))
+        if len(truths) == wanted:
             return rough
         rough = float(np.clip(rough, 1e-6, 1e4))
-        if not isinstance(posterior.data, Correlated):
-            merits = merit(truths)
-            sds = np.sqrt(merits.var(axis=0) + 2 * posterior.data.noise**2 / rough)
-            cut = np.quantile(kth_highest(merits, k), 0.1)
-            posterior = posterior.marginal(merits.mean(axis=0) + _REACH * sds >= cut)
-        length, parts = min(3 * k + 20, len(posterior.data.scores)), []
-        for truths in posterior.draws(studies(posterior, _NUMBERS[1]), rng):
-            truths, noise, right = simulate(posterior, truths)
-            leaders = listed(truths, noise, rough, length)  # Only these are kept in memory.
-            parts.append([np.take_along_axis(part, leaders, 1) for part in (truths, noise, right)])
+        if not isinstance(data, Correlated):
+            posterior = posterior.marginal(posterior.near(truths, self.options, rough))
+        n, parts = len(posterior.data.scores), []
+        for noise in posterior.noises(min(_NUMBERS[1] // n, wanted // _WORTH), rng):
+            truths = posterior.draw(noise, rng)
+            correct, best = right(truths), top(merit(truths), k)
+            # Another row's noise is independent of this row's true scores, and so is its negative.
+            for shift, sign in itertools.product(range(1, len(noise))[:_SHIFTS], (1, -1)):
+                new = sign * np.roll(noise, shift, axis=0)
+                measured = merit(truths + new / math.sqrt(rough))
+                np.put_along_axis(measured, best, np.inf, 1)
+                leaders = top(measured, min(3 * k + 20, n))  # Only these are kept in memory.
+                parts.append([np.take_along_axis(x, leaders, 1) for x in (truths, new, correct)])
         return search(*map(np.vstack, zip(*parts, strict=True)))

@@ -11,8 +11,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
+from .._core.arrays import kth_highest
 from .._core.validation import Array
 from .._model.prior import Prior, component_means
+from .inputs import Options
 from .likelihood import Correlated, Gaussian, precision_weights
 
 # The prior probability that a group is tied. A width cannot be below 0, so without this pure noise
@@ -26,6 +28,9 @@ _NARROWEST = 1 / 8  # unless that sd would be below this share of the typical no
 _EXTRA_PARAMETERS = 4  # Akaike's criterion charges 1 for each component used, and at least this.
 _FEWEST_FOR_MIXTURE = 6  # Objects: as many as its least number of parameters.
 _BATCH = 1_000_000  # Numbers drawn at once, which bounds the memory.
+# An object cannot reach the top k if it is further below the cut than this, both in sds of the
+# draws and in errors of its estimate. A few draws alone would miss a long tail.
+_REACH = (4.5, 3.3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +45,17 @@ class _Group:
     centre_errors: Array
     mixture: Prior
     memberships: Array
-    """The posterior probability that each object (column) comes from each component (row)."""
+    """The posterior probability that each object (column) comes from each component (row), or from
+    an earlier one."""
 
     def mean(self) -> Array:
         used = np.flatnonzero(self.weights[:-1] > 1e-9)
-        gaussians = self.data.expected(self.centres[used, None], self.widths[used, None])
         parts = _independent(self.data).expected(*_components(self.mixture))
-        mixed = np.sum(self.memberships * parts, axis=0)
-        return np.average([*gaussians, mixed], axis=0, weights=self.weights[[*used, -1]])
+        total = self.weights[-1] * np.sum(np.diff(self.memberships, axis=0, prepend=0) * parts, 0)
+        for rows in np.array_split(used, 1 + len(used) * len(self.members) // _BATCH):
+            means = self.data.expected(self.centres[rows, None], self.widths[rows, None])
+            total += self.weights[rows] @ means
+        return total / self.weights[[*used, -1]].sum()
 
     def draw(self, noise: Array, rng: np.random.Generator) -> Array:
         """Each candidate gets its exact share of the rows, which lessens the Monte Carlo error."""
@@ -57,7 +65,7 @@ class _Group:
         centres = rng.normal(self.centres[picks], self.centre_errors[picks])
         plain, rest = np.split(noise, [len(picks)])
         uniform, parts = rng.random(rest.shape), np.zeros(rest.shape, np.uint8)
-        for edge in self.memberships.cumsum(axis=0)[:-1]:
+        for edge in self.memberships[:-1]:
             parts += uniform > edge
         means, sds = self.mixture.means[parts], self.mixture.sds[parts]
         shared: Array | float = 0  # Noise that the whole group shares is not shrunk.
@@ -98,12 +106,30 @@ class Posterior:
 
     def draws(self, repeats: int, rng: np.random.Generator) -> Iterator[Array]:
         """Batches of true scores, with a row for each draw and a column for each object."""
+        return (self.draw(noise, rng) for noise in self.noises(repeats, rng))
+
+    def noises(self, repeats: int, rng: np.random.Generator) -> Iterator[Array]:
+        """Batches of the noise, in the same shape."""
         size = max(1, _BATCH // len(self.data.scores))
         for start in range(0, repeats, size):
-            batch = self.data.draw_noise(min(size, repeats - start), rng)
-            for group in self.groups:
-                batch[:, group.members] = group.draw(batch.take(group.members, axis=1), rng)
-            yield batch
+            yield self.data.draw_noise(min(size, repeats - start), rng)
+
+    def draw(self, noise: Array, rng: np.random.Generator) -> Array:
+        """True scores. Each row depends on its own row of the `noise`, and on no other."""
+        truths = np.empty_like(noise)
+        for group in self.groups:
+            truths[:, group.members] = group.draw(noise.take(group.members, axis=1), rng)
+        return truths
+
+    def near(self, truths: Array, options: Options, multiple: float = np.inf) -> Array:
+        """Which objects can reach the top k: in truth, of which `truths` are draws, or in a new
+        study with this `multiple` of the data."""
+        merits, noise = options.merit(truths), self.data.noise
+        cuts = kth_highest(merits, options.k)
+        sds = np.sqrt(merits.var(axis=0) + cuts.var() + 2 * noise**2 / multiple)
+        by_draws = merits.mean(axis=0) + _REACH[0] * sds
+        by_estimate = options.merit(self.data.scores) + _REACH[1] * noise
+        return np.maximum(by_draws, by_estimate) >= cuts.mean()
 
     def marginal(self, kept: Array) -> "Posterior":
         """The same distribution, of the `kept` objects alone. Their noise must be independent."""
@@ -140,7 +166,7 @@ def _fit(members: Array, data: Gaussian) -> _Group:
     parameters = max(len(mixture.weights), _EXTRA_PARAMETERS)
     share = special.expit(gain - parameters) if large else 0
     weights = np.r_[(1 - share) * weights, share]
-    memberships = special.softmax(joint, axis=0)
+    memberships = special.softmax(joint, axis=0).cumsum(axis=0)
     return _Group(members, data, weights, widths, centres, errors, mixture, memberships)
 
 

@@ -285,3 +285,20 @@ def test_groups_with_correlated_noise_are_not_shrunk_past_each_other():
     table = ranks.table
     assert table["shrunk"].idxmax() in ranks.contenders
     assert table["shrunk"].between(table["estimate"].min(), table["estimate"].max() + 1e-9).all()
+
+
+@pytest.mark.parametrize("known", [0, 1e-3])
+def test_a_long_table_keeps_the_precise_rival_of_a_noisy_leader(known):
+    """The rival is first when the leader's true score is 1.5 errors below its estimate."""
+    scores, errors = np.r_[1000, 985, np.linspace(0, 1, 3000)], np.r_[10, known, np.ones(3000)]
+    long, pair = (rl.rank_estimates(scores[:n], errors[:n], rng=0) for n in (None, 2))
+    assert long.table["chance"][1] == pytest.approx(pair.table["chance"][1], abs=0.05)
+    assert long.data_needed() == pytest.approx(pair.data_needed(), rel=0.2)
+
+
+def test_studies_that_share_their_draws_give_the_answer_of_independent_ones():
+    """A clear leader needs the multiple at which it beats all the others with probability 0.95."""
+    scores, errors = np.r_[100, np.zeros(150)], np.r_[1e-3, np.ones(150)]
+    wanted = (stats.norm.ppf(0.95 ** (1 / 150)) / 100) ** 2
+    found = rl.rank_estimates(scores, covariance=np.diag(errors**2), rng=0).data_needed()
+    assert found == pytest.approx(wanted, rel=0.03)
