@@ -23,13 +23,14 @@ def relief_and_skrebate(n_samples: int, n_features: int) -> tuple[Call, Call]:
 
 
 def relief_and_fast_select(n_samples: int, n_features: int) -> tuple[Call, Call]:
-    """fast-select works in single precision, and its first call compiles it."""
+    """fast-select is given single precision, in which it works. Its first call compiles it."""
     import fast_select
 
     X, y, _ = rl.make_experiment(n_samples=n_samples, n_features=n_features, rng=0)
     peer = fast_select.ReliefF(n_neighbors=3, backend="cpu", discrete_limit=1)
-    peer.fit(X, y)
-    return lambda: rl.relief(X, y), lambda: peer.fit(X, y).feature_importances_
+    single = X.astype(np.float32)
+    peer.fit(single, y)
+    return lambda: rl.relief(X, y), lambda: peer.fit(single, y).feature_importances_
 
 
 def permuted_relief_and_fast_select() -> tuple[Call, Call]:
@@ -38,11 +39,12 @@ def permuted_relief_and_fast_select() -> tuple[Call, Call]:
 
     X, labellings = _permuted_study()
     peer = fast_select.ReliefF(n_neighbors=3, backend="cpu", discrete_limit=1)
-    peer.fit(X, labellings[0])
+    single = X.astype(np.float32)
+    peer.fit(single, labellings[0])
     at_once = stacked(rl.relief)
     assert at_once is not None
     return lambda: at_once(X, labellings), lambda: np.array(
-        [peer.fit(X, y).feature_importances_ for y in labellings]
+        [peer.fit(single, y).feature_importances_ for y in labellings]
     )
 
 

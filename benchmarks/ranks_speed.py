@@ -2,6 +2,8 @@
 
 import importlib.util
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,11 +33,11 @@ def _intervals() -> Iterator[Case]:
         return rl.rank_estimates(scores, errors, rng=0).table.sort_index()[ENDS].to_numpy()
 
     def theirs() -> Array:
-        """With its default number of draws. `fast=False` makes it step down, as we do."""
+        """With as many draws as we take. `fast=False` makes it step down, as we do."""
         models = [
             kind(scores, np.diag(errors**2)) for kind in (MarginalRanking, SimultaneousRanking)
         ]
-        return np.hstack([model.fit().conf_int(fast=False) for model in models])
+        return np.hstack([model.fit(n_samples=4000).conf_int(fast=False) for model in models])
 
     def agree(found: Array, wanted: Array) -> None:
         assert np.abs(found - wanted).mean() < 0.5, "the ends differ by half a place on average"
@@ -51,35 +53,47 @@ def _duels() -> Iterator[Case]:
     second = (first + random.integers(1, n, votes)) % n
     result = np.digitize(random.logistic(truth[first] - truth[second]), [-0.7, 0.7])
     winner = np.array(["model_b", "tie", "model_a"], object)[result]
-    table = pd.DataFrame({"model_a": names[first], "model_b": names[second], "winner": winner})
-    work = "1.67 million duels, 129 objects"
+    # Every package is quickest on categories, since it need not look up each name.
+    columns = {"model_a": names[first], "model_b": names[second], "winner": winner}
+    table = pd.DataFrame(columns, dtype="category")
+    sides = table["model_a"], table["model_b"]
+    work = "1.67 million duels as"
 
-    def ours() -> pd.Series:
-        duels = table["model_a"], table["model_b"], result / 2
-        return rl.rank_duels(*duels, advantage=False, rng=0).table["estimate"]
+    def ours(*duels: Any, counts: Any = None) -> pd.Series:
+        return rl.rank_duels(*duels, counts=counts, advantage=False, rng=0).table["estimate"]
 
     def agree(found: pd.Series, wanted: pd.Series) -> None:
         """The peers maximise the likelihood, and Firth's correction moves a score by up to 2e-4."""
         assert (found - wanted + wanted.mean()).abs().max(skipna=False) < 3e-4, "the scores differ"
 
+    from_categories = partial(ours, *sides, result / 2)
     if importlib.util.find_spec("evalica"):
         import evalica
 
-        winners = np.array([evalica.Winner.Y, evalica.Winner.Draw, evalica.Winner.X], object)
-        # evalica is several times faster on lists than on Series.
-        lists = names[first].tolist(), names[second].tolist(), winners[result].tolist()
+        kinds = np.array([evalica.Winner.Y, evalica.Winner.Draw, evalica.Winner.X], object)
+        winners = kinds[result].tolist()
 
-        def by_evalica() -> pd.Series:
-            return np.log(evalica.bradley_terry(*lists).scores)
+        def by_evalica(*duels: Any, index: pd.Index | None = None) -> pd.Series:
+            return np.log(evalica.bradley_terry(*duels, winners, index=index).scores)
 
-        yield Case(work, "evalica", 1, ours, by_evalica, agree)
+        # Without an index, evalica first makes a pass in Python to collect the names.
+        theirs = partial(by_evalica, *sides, index=sides[0].cat.categories)
+        yield Case(f"{work} categories", "evalica", 1, from_categories, theirs, agree)
+        lists = names[first].tolist(), names[second].tolist()
+        calls = partial(ours, *lists, (result / 2).tolist()), partial(by_evalica, *lists)
+        yield Case(f"{work} lists of names", "evalica", 1, *calls, agree)
 
     if importlib.util.find_spec("arena_rank"):
         from arena_rank.models.bradley_terry import BradleyTerry
         from arena_rank.utils.data_utils import PairDataset
 
-        def by_arena_rank() -> pd.Series:
-            fit = BradleyTerry(n).compute_ratings_and_cis(PairDataset.from_pandas(table))
+        def by_arena_rank(data: Any = None) -> pd.Series:
+            fit = BradleyTerry(n).compute_ratings_and_cis(data or PairDataset.from_pandas(table))
             return pd.Series(np.asarray(fit["ratings"]) * np.log(10) / 400, fit["competitors"])
 
-        yield Case(work, "arena-rank", 3, ours, by_arena_rank, agree)
+        yield Case(f"{work} categories", "arena-rank", 3, from_categories, by_arena_rank, agree)
+        # Most of its time goes on counting like votes, so both are also timed on the counts.
+        data = PairDataset.from_pandas(table)
+        duels = *names[np.asarray(data.pairs).T], np.asarray(data.outcomes)
+        calls = partial(ours, *duels, counts=np.asarray(data.counts)), partial(by_arena_rank, data)
+        yield Case(f"{work} counts", "arena-rank", None, *calls, agree)

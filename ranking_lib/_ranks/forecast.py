@@ -19,10 +19,11 @@ from .posterior import Posterior
 
 _EXTREME = 0.0004  # No probability closer than this to 0 or 1 can be told from the simulation.
 _STUDIES = (200, 40_000)  # Fewest and most. A list of k needs a k-th as many as a list of one.
-_NUMBERS = (4_000_000, 32_000_000)  # Objects × draws, in the rough search and the fine one.
-# In the fine search a draw of the true scores meets the noise of this many other draws, with both
-# signs. Those six studies are about as precise as three that share nothing.
-_SHIFTS, _WORTH = 3, 3
+_NUMBERS = (4_000_000, 40_000_000)  # Objects × draws, in the rough search and the fine one.
+# In the fine search a draw of the true scores meets the noise of three other draws, with both
+# signs. For a list of one, those six studies are as precise as three that share nothing.
+_SHIFTS, _MOST_DRAWS = 3, 14_000
+_LONG_LIST = 1000  # From this k on it meets one other draw, which saves memory.
 
 
 def checked_goal(overlap: Any, probability: Any, tolerance: Any) -> tuple[float, float, float]:
@@ -74,12 +75,12 @@ class Forecast:
         rough = float(np.clip(rough, 1e-6, 1e4))
         if not isinstance(data, Correlated):
             posterior = posterior.marginal(posterior.near(truths, self.options, rough))
-        n, parts = len(posterior.data.scores), []
-        for noise in posterior.noises(min(_NUMBERS[1] // n, wanted // _WORTH), rng):
+        n, shifts, parts = len(posterior.data.scores), _SHIFTS if k < _LONG_LIST else 1, []
+        for noise in posterior.noises(min(_NUMBERS[1] // n, wanted, _MOST_DRAWS), rng):
             truths = posterior.draw(noise, rng)
             correct, best = right(truths), top(merit(truths), k)
             # Another row's noise is independent of this row's true scores, and so is its negative.
-            for shift, sign in itertools.product(range(1, len(noise))[:_SHIFTS], (1, -1)):
+            for shift, sign in itertools.product(range(1, len(noise))[:shifts], (1, -1)):
                 new = sign * np.roll(noise, shift, axis=0)
                 measured = merit(truths + new / math.sqrt(rough))
                 np.put_along_axis(measured, best, np.inf, 1)

@@ -30,7 +30,7 @@ _FEWEST_FOR_MIXTURE = 6  # Objects: as many as its least number of parameters.
 _BATCH = 1_000_000  # Numbers drawn at once, which bounds the memory.
 # An object cannot reach the top k if it is further below the cut than this, both in sds of the
 # draws and in errors of its estimate. A few draws alone would miss a long tail.
-_REACH = (4.5, 3.3)
+_REACH = (4.5, 3)
 
 
 @dataclass(frozen=True, eq=False)
