@@ -176,7 +176,7 @@ def test_a_notebook_marks_answers_in_the_students_variant():
     names.update(spread=100, mark=None, reply=None)  # As her own solution might.
     check = names["ex_mean"].check
     assert check(a=3 / 4, b="(N^2 + N)/2", c=lambda x: x - x.mean()).count("Right") == 3
-    assert "That is the variance" in check(a=9 / 16)
+    assert "That is the variance" in check(9 / 16)
     assert "without quotes" in check(a="0.75") and "without quotes" in check(a=math.nan)
     assert "Put `r` before" in check(b="\frac{N}{2}")
     assert "must take `x`" in check(c=lambda x, y: x)

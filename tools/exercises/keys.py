@@ -192,9 +192,10 @@ class Exercise:
     def parts(self, given: Mapping[str, Any]) -> list[dict[str, Any]]:
         return [answer.part() for answer in self.key(**given)]
 
-    def check(self, **answers: Any) -> Replies:
+    def check(self, *in_order: Any, **named: Any) -> Replies:
         """Mark the answers `a`, `b` and so on. Three dots stand for one not yet given."""
         parts = dict(zip(LETTERS, self.parts(self.given), strict=False))
+        answers = dict(zip(LETTERS, in_order, strict=False)) | named
         if unknown := sorted(answers.keys() - parts.keys()):
             raise TypeError(f"There is no part {unknown[0]}, but only {', '.join(parts)}.")
         lines = []
