@@ -73,7 +73,7 @@
     if (!isState(bookPython.linked(KEY))) return;
     fill(bookPython.linked(KEY));
     form.answer.replaceChildren();
-    bookCheck.reveal(place);
+    bookCheck.bringIntoView(place);
   }
   fill([bookPython.kept(KEY), EXAMPLE].find(isState));
   followLink();

@@ -100,10 +100,10 @@
 
   /** The frame of a form, with its buttons, the progress of its run and the place for its answer.
    *
-   *  `state()` gives what she has typed, which is kept under `key` at each change. `ask(run)` reads
-   *  the boxes and calls Python through `run`. An answer fades once it is out of date.
+   *  `state()` gives what she has typed, for a link. It, or `kept()`, is kept under `key` at each
+   *  change. `ask(run)` reads the boxes and calls Python through `run`. An old answer fades.
    */
-  function form({ key, state, ask, fields, buttons }) {
+  function form({ key, state, kept = state, ask, fields, buttons }) {
     const status = element("div");
     const answer = element("div", { className: "check-answer", ariaLive: "polite" });
     const note = element("span", { className: "check-hint", role: "status" });
@@ -123,7 +123,7 @@
     function changed() {
       answer.classList.add("stale");
       bookPython.link(key, null); // Or a reload would bring back the link's text, and lose hers.
-      note.textContent = bookPython.keep(key, state()) ? "" : "This browser will not keep your text. Copy a link to it.";
+      note.textContent = bookPython.keep(key, kept()) ? "" : "This browser will not keep your text. Copy a link to it.";
     }
 
     async function check() {
@@ -150,12 +150,12 @@
   }
 
   /** Bring a form into view, once the page above it has stopped moving. */
-  async function reveal(node) {
+  async function bringIntoView(node) {
     if (document.readyState !== "complete") await new Promise((done) => addEventListener("load", done));
     await MathJax.startup.promise;
     await document.fonts.ready;
-    setTimeout(() => node.scrollIntoView({ behavior: "instant" }), 100);
+    setTimeout(() => reveal(node), 100); // From equations.js, which also unfolds a solution.
   }
 
-  Object.assign(bookCheck, { show, formula, texBox, textBox, button, Refusal, number, verdict, form, reveal });
+  Object.assign(bookCheck, { show, formula, texBox, textBox, button, Refusal, number, verdict, form, bringIntoView });
 })();

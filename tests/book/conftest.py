@@ -239,16 +239,26 @@ def visit(browser, problems):
         context.close()
 
 
+@pytest.fixture(scope="session")
+def need_python():
+    """Stop a test whose site was built without Python for its pages."""
+
+    def need(site):
+        if not (site / "_static/python").exists():
+            stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
+            stop("the site was built without Python for its pages: install npm")
+
+    return need
+
+
 @pytest.fixture
-def served(site, serve, visit):
+def served(site, serve, visit, need_python):
     """Open a page of the site from a server, so that it can run Python: `served("tau-mean")`.
 
     `address` is added to the page's own, as in "#key=…". Options go to `visit`. A status element
     of `bookPython.run` has `data-state="running"` until its run ends.
     """
-    if not (site / "_static/python").exists():
-        stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
-        stop("the site was built without Python for its pages: install npm")
+    need_python(site)
     home = serve(site)
     return lambda page, address="", **options: visit(
         f"{home}book/{page}.html{address}", within=home, **options

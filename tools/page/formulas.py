@@ -28,9 +28,9 @@ def unreadable(title: str, fault: Unreadable) -> Shown:
     return shown("unreadable", title, str(fault).partition(": ")[2])
 
 
-def in_digits(*values: Any) -> list[str]:
-    """Numbers with 7 significant digits, or with as many more as it takes to tell them apart."""
-    for digits in range(7, 16):
+def in_digits(*values: Any, least: int = 7, most: int = 15) -> list[str]:
+    """Numbers with as many significant digits as it takes to tell them apart."""
+    for digits in range(least, most + 1):
         texts = [mp.nstr(mp.mpmathify(value), digits).removesuffix(".0") for value in values]
         if len(set(texts)) == len(set(values)):
             break
@@ -49,7 +49,7 @@ def compare(formulas: Sequence[str], ranges: Sequence[Mapping[str, Any]]) -> Sho
     for one in ranges:
         symbol, kind = one["symbol"], int if one["whole"] else float
         name = tex.name(symbol)
-        if not name or not (name[0].isalpha() or name[0][1:2].isalpha()) or "," in name[:2]:
+        if not name or not (name[0].isalpha() or name[0][1:2].isalpha()) or tex.split(name, ",")[1]:
             raise ValueError(
                 f"“{symbol}” is not a symbol. Give one in each row, such as x or mu_1."
             )

@@ -1,0 +1,226 @@
+"""The Python that the pages call, run here without a browser."""
+
+import json
+import math
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tools import page
+from tools.page import code, equations, formulas
+from tools.steps import reading
+
+ROOT = Path(__file__).parent.parent
+DISPLAYS = r"""
+$$
+m = \frac{a + b}2, \qquad v = \frac{w^2}{12}, \qquad w = b - a
+\qquad \text{[paper, eq. 7, corrected]}
+$$ (eq-uniform)
+
+$$
+m = a + b \qquad \text{[paper, wrong]}
+$$ (eq-sum)
+
+$$
+S = \sum_{i=1}^N r_i
+$$
+"""
+VALUES = r"""
+from ranking_lib.checks import mean_of
+from tools.steps import ROUNDED, Chapter
+from tools.steps.common import require
+
+steps = Chapter()
+
+@steps.section(
+    "eq-uniform",
+    over={"a": (1.0, 2.0), "b": (3.0, 4.0)},
+    definitions=["w ="],
+    simulations={"eq-uniform": lambda p: mean_of(p.rng.uniform(p.a, p.b, 10_000))},
+    misprinted={"eq-uniform": r"m = \frac{b - a}2"},
+)
+def uniform(p):
+    require(p.a != p.b, "a and b must differ.")
+    m = min(p.a + p.b, 100) / 2  # Like a real reference, it is not accurate everywhere.
+    return {"m": m, "v": (p.b - p.a) ** 2 / 12 + 0 / p.a, ROUNDED: [0.49]}
+
+@steps.section(
+    "S =",
+    over={"N": (2, 4)},
+    simulations={"S =": lambda p: mean_of(sum(p.rng.normal(size=p.N)) + p.rng.normal(size=10**4))},
+)
+def total(p):
+    r = p.rng.normal(size=p.N)
+    return {"r": r, "S": r.sum()}
+"""
+
+
+@pytest.fixture
+def panel(monkeypatch, tmp_path):
+    """The last answer of a panel in a small chapter, with the book's TeX unless she gives some."""
+    (tmp_path / "steps").mkdir()
+    (tmp_path / f"steps/{tmp_path.name}.py").write_text(VALUES, "utf-8")
+    (tmp_path / f"{tmp_path.name}.md").write_text(DISPLAYS, "utf-8")
+    monkeypatch.setattr(reading, "BOOK", tmp_path)
+
+    def ask(source=None, number=1, seed=0, **values):
+        source = source or ask.describe(number)["tex"]
+        return [*equations.check(tmp_path.name, number, {"a": 1, "b": 4} | values, source, seed)][
+            -1
+        ]
+
+    ask.describe = lambda number: equations.describe(equations.steps_of(tmp_path.name)[number - 1])
+    return ask
+
+
+def kinds(answer):
+    return [one["kind"] for one in answer["verdicts"]]
+
+
+def values(cards):
+    return [(card["role"], card["value"]) for card in cards]
+
+
+def test_a_panel_sets_the_reference_the_formula_and_a_simulation_side_by_side(panel):
+    answer = panel()
+    draws = np.random.default_rng(0).uniform(1, 4, 10_000)
+    simulated = f"{draws.mean():.4f} ± {draws.std() / 100:.4f}"
+    mean, variance, definition = map(values, answer["groups"])
+    assert mean == [("Reference", "2.5"), ("Formula", "2.5"), ("Simulation", simulated)]
+    assert variance == [("Reference", "0.75"), ("Formula", "0.75")] and definition == []
+    assert kinds(answer) == ["agree"]
+
+
+def test_each_simulation_is_new(panel):
+    assert len({panel(seed=None)["groups"][0][2]["value"] for _ in range(5)}) > 1
+
+
+def test_a_simulation_shares_the_values_that_its_section_draws(panel):
+    answer = panel(number=3, seed=7, N=3)
+    r = np.random.default_rng(7).normal(size=3)
+    assert float(answer["groups"][0][0]["value"]) == pytest.approx(r.sum())
+    assert answer["given"] == [{"tex": "r", "value": f"({r[0]:.7g}, {r[1]:.7g}, {r[2]:.7g})"}]
+    assert kinds(answer) == ["agree"]
+
+
+@pytest.mark.parametrize(
+    ("source", "wanted"),
+    [
+        (r"m = a + \frac{b - a}2", ["agree", "agree"]),
+        (r"a + \frac{b - a}2", ["agree", "agree"]),  # a right side alone
+        ("m = 0.5 (a + b)", ["agree", "agree"]),  # and not the section's rounded 0.49
+        (r"m = \frac{a^2 + b}2", ["agree", "differ"]),  # right only at a = 1
+        ("m = a + b", ["differ", "differ"]),
+        (r"w = b - a, \qquad m = a + b, \qquad v = w^2/12", ["differ", "differ"]),
+        (r"v = \frac{w^2}{12}, \qquad w = b + a", ["differ", "differ", "undecided"]),
+        (r"m = \frac{a + b}2, \qquad w = 5", ["agree", "agree", "undecided"]),
+        ("w = b - a", ["undecided"]),
+        (r"m = \ln(-a)", ["undecided"]),
+        (r"m = \frac{a + b}2 + 0 \sqrt{1 - a}", ["agree", "undecided"]),
+        ("m = x", ["unreadable"]),
+        ("m = a^10", ["unreadable"]),
+    ],
+)
+def test_her_version_is_judged_at_her_values_and_at_random_points(panel, source, wanted):
+    assert kinds(panel(source)) == wanted
+
+
+def test_the_counterexample_is_one(panel):
+    text = panel(r"m = \frac{a^2 + b}2")["verdicts"][1]["text"]
+    a, b, left, right = map(float, re.findall(r"\d+\.\d+", text))
+    assert (left, right) == pytest.approx(((a + b) / 2, (a * a + b) / 2), rel=1e-6)
+
+
+def test_the_papers_own_formulas_fail(panel):
+    display = panel.describe(1)
+    assert display["inPaper"] == "eq. 7" and "paper" not in display["tex"]
+    for answer in (panel(display["misprinted"]), panel(number=2)):
+        assert answer["verdicts"][0]["title"] == "The paper's formula fails at your values."
+
+
+@pytest.mark.parametrize(
+    ("point", "reason"),
+    [({"a": 4}, "a and b must differ."), ({"a": 0}, "no value"), ({"a": 5}, "no value")],
+)
+def test_values_outside_the_domain_get_a_reason_and_no_numbers(panel, point, reason):
+    answer = panel(**point)
+    refusal, note = answer["verdicts"]
+    assert refusal["kind"] == "refused" and reason in refusal["text"] and not answer["groups"]
+    assert note["text"] == "The book checks this only for a from 1 to 2."
+
+
+def test_beyond_the_ranges_a_mismatch_blames_neither_formula_and_the_simulation_says_so(panel):
+    assert kinds(panel(b=20)) == ["note", "agree"]
+    answer = panel(b=200)
+    assert kinds(answer) == ["note", "undecided", "undecided"]
+    assert answer["verdicts"][2]["title"] == "The simulation is far from the reference."
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "book/steps").glob("*.py")), ids=lambda p: p.stem)
+def test_a_panel_starts_from_the_tex_that_the_build_checked(path):
+    for step in equations.steps_of(path.stem.replace("_", "-")):
+        assert equations.retyped(step, equations.describe(step)["tex"]) is step
+
+
+def compare(first, second, *ranges):
+    keys = ("symbol", "low", "high", "whole")
+    return formulas.compare([first, second], [dict(zip(keys, one, strict=True)) for one in ranges])
+
+
+def test_the_form_takes_whole_numbers_only_when_asked():
+    assert compare(r"\sin(\pi n) + 1", "1", ("n", 1, 9, True))["kind"] == "agree"
+    assert compare(r"\sin(\pi n) + 1", "1", ("n", 1, 9, False))["kind"] == "differ"
+
+
+def test_the_form_shows_enough_digits_to_see_a_difference():
+    text = compare("x", "x + 10^{-8}", ("x", 1, 1, False))["text"]
+    assert text == "At x = 1, the first formula gives 1 and the second gives 1.00000001."
+
+
+def test_the_form_marks_the_place_that_cannot_be_read():
+    found = compare("x", r"x + \foo y", ("x", 0, 1, False))
+    assert found["title"] == "The second formula cannot be read."
+    assert found["excerpt"] == ["x + ", "\\", "foo y"]
+
+
+@pytest.mark.parametrize(("symbol", "message"), [("2", "not"), ("x, y", "not"), (r"\mu", "two")])
+def test_the_form_refuses_a_range_with_no_symbol_of_its_own(symbol, message):
+    with pytest.raises(ValueError, match=message):
+        compare("1", "1", ("mu", 0, 1, False), (symbol, 0, 1, False))
+
+
+def test_answers_are_json_that_a_browser_can_read():
+    assert page.plain({"x": (np.array([1.5, math.nan]), np.int32(2))}) == {"x": [[1.5, None], 2]}
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "message"),
+    [
+        ("def g():\n    return 1 / 0\ng()", 2, "ZeroDivisionError: division by zero"),
+        ("x = 1\ndef f(:", 2, "SyntaxError: invalid syntax"),
+        ("\n\nnp.ones(2) + np.ones(3)", 3, "ValueError: operands could not be broadcast"),
+        ("raise SystemExit", 1, "SystemExit"),
+        ("import absent_package", 1, "absent_package is not available in the page"),
+        ("g = 1", None, "Your code must define a function called f."),
+    ],
+)
+def test_an_error_names_her_line(source, line, message):
+    arguments = json.dumps({"source": source, "name": "f"})
+    (answer,) = page.answers(f"{code.__name__}:define", arguments)
+    error = json.loads(answer)["error"]
+    assert error.get("line") == line and error["message"].startswith(message)
+
+
+def test_the_pages_python_needs_only_numpy_and_mpmath():
+    modules = [path.stem for path in (ROOT / "tools/page").glob("[a-z]*.py")]
+    absent = dict.fromkeys(["scipy", "pandas", "matplotlib", "tqdm", "sphinx", "IPython", "yaml"])
+    program = (
+        f"import pathlib, runpy, sys; sys.modules.update({absent})\n"
+        f"from tools.page import {', '.join(modules)}\n"
+        "for path in pathlib.Path('book/steps').glob('*.py'): runpy.run_path(str(path))"
+    )
+    subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
