@@ -28,6 +28,7 @@ from .page import plain
 ROOT = Path(__file__).resolve().parent.parent
 STYLES = "ranking_lib/explorers/explorer.css", "book/_static/live.css"
 SCRIPTS = "typed-numbers.js", "explorer.js", "live.js"
+BUTTON = "color: var(--pst-color-link); border-color: currentColor; padding-block: 0.1rem"
 FACT = re.compile(r"\{fact\}`(.+?)`")
 OTHER_SEEDS = 2, 3  # A suggestion must hold for these too, so that it describes no accident.
 
@@ -90,15 +91,15 @@ class Try(SphinxDirective):
                 raise self.error(f"“{title}” does not hold for seed {one['run']['seed']}: {facts}")
         facts = shown["frame"]["facts"]
         lines = [FACT.sub(lambda m: str(eval(m[1], dict(facts))), line) for line in self.content]
-        box = nodes.container(classes=["live-try"])
+        box = nodes.Element()
         self.state.nested_parse(StringList([f"**{title}.**", *lines]), self.content_offset, box)
         button = (
-            f' <button type="button" class="btn btn-sm btn-outline-primary" data-try="live-{name}" '
+            f' <button type="button" class="btn btn-sm" style="{BUTTON}" data-try="live-{name}" '
             f'aria-label="Show it: {html.escape(title)}" data-figure={attribute(shown)}>'
             "Show it</button>"
         )
         box[-1] += nodes.raw("", button, format="html")
-        return [box]
+        return box.children
 
 
 def for_page(name: str, figures: list[dict[str, Any]]) -> list[nodes.Node]:

@@ -83,6 +83,15 @@ def test_the_pages_challenge_turns_out_as_it_says():
     assert precision("Rank sum", line) > precision("Mean gap", line) + 0.1
 
 
+def test_a_weak_effect_needs_many_samples_for_the_curve_to_reveal_p():
+    def misses(samples):
+        settings = {"delta": 0.4, "samples": samples, "permutations": 20}
+        runs = (last(STARTERS["Mean gap"], **settings, seed=seed) for seed in range(1, 7))
+        return [abs(frame["facts"]["clearest"] - 200) for frame in runs]
+
+    assert np.median(misses(20)) > 40 > max(misses(300))
+
+
 def test_the_curves_arrive_before_the_verdict():
     frames = list(experiment.run(STARTERS["Mean gap"], **SMALL))
     assert [bool(frame["verdict"]) for frame in frames] == [False] * 5 + [True]

@@ -33,7 +33,7 @@ EDITOR = "Your ranker"
 STARTERS = {
     "Mean gap": """\
 def rank(X, y):
-    # X: samples by features. y: each sample's class, 0 or 1.
+    # X has a row for each sample, and y its class, 0 or 1.
     # Return a score for each feature. Higher is better.
     gap = X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0)
     return np.abs(gap)
@@ -185,12 +185,13 @@ class Outcome:
         return int(excess[0].argmax()) + 1, float(np.mean(largest >= largest[0]))
 
     def _against_length(self, title: str, label: str, curves: list[Frame]) -> Frame:
-        true_count = [series("thin", "n = p", GREEN, [self.p] * 2, [0, 2])] if self.p else []
+        line = series("thin", "", GREEN, [self.p] * 2, [0, 2])
+        name = series("text", "", GREEN, [self.p + 0.03 * self.n[-1]], [0.06]) | {"texts": ["p"]}
         return {
             "title": title,
             "x": axis("length of the lists, n", 0, int(self.n[-1])),
             "y": axis(label, 0, 1.03),
-            "series": true_count + curves,
+            "series": [line, name, *curves] if self.p else curves,
         }
 
     @cached_property
@@ -208,14 +209,14 @@ class Outcome:
             "x": axis("rank by your ranker (1 is best)", 0, self.d),
             "y": axis(f"rank by {self.partner}", 0, self.d),
             "series": [
-                series("points", "irrelevant", f"{PALE}80", x[~is_relevant], y[~is_relevant]),
-                series("points", "relevant", f"{GREEN}B0", x[is_relevant], y[is_relevant]),
+                series("points", "irrelevant", f"{PALE}A0", x[~is_relevant], y[~is_relevant]),
+                series("points", "relevant", GREEN, x[is_relevant], y[is_relevant]),
             ],
         }
         return [self._against_length("How good each list is", "precision, m/n", precision), ranks]
 
     def _readouts(self, facts: dict[str, Any], done: bool) -> list[tuple[str, str]]:
-        top, (hers, theirs) = f"top {facts['length']:,}", facts["precision"]
+        top, (hers, theirs) = f"top\N{NO-BREAK SPACE}{facts['length']:,}", facts["precision"]
         clearest = error = "…"
         if done:
             clearest = f"n = {facts['clearest']:,}" if facts["pvalue"] <= LEVEL else "none"
