@@ -87,12 +87,14 @@ def small_book(tmp_path_factory):
     def page_of(name):
         return name if name.startswith("docs/") else f"book/{name}"
 
-    def build(pages, *arguments, unlisted=(), **environment):
+    def build(pages, *arguments, unlisted=(), steps=None, **environment):
         top = tmp_path_factory.mktemp("book")
         left_out = shutil.ignore_patterns("__pycache__", "*.md")
         for folder in ("tools", "ranking_lib", "book"):
             shutil.copytree(ROOT / folder, top / folder, ignore=left_out)
         (top / "docs").mkdir()
+        for name, code in (steps or {}).items():
+            (top / f"book/steps/{name}.py").write_text(code, "utf-8")
         for file in ("_config.yml", "pyproject.toml", "README.md", "LICENSE"):
             shutil.copy(ROOT / file, top)
         pages = pages | {"bibliography": (ROOT / "book/bibliography.md").read_text("utf-8")}

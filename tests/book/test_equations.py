@@ -12,11 +12,23 @@ FRONT = """---
 jupytext:
   text_representation: {extension: .md, format_name: myst}
 kernelspec: {name: python3, display_name: Python 3, language: python}
-definitions: [eq-radius]
-steps: {eq-rings: eq-area}
 ---
 
 """
+VALUES = r"""
+from math import pi
+from tools.steps import Chapter
+
+steps = Chapter()
+steps.section(
+    "eq-radius",
+    over={"D": (3.0, 5.0)},
+    definitions=["eq-radius"],
+    approximations={"eq-rings": 0.01},
+    unchecked={"D = 2r": "It repeats the definition.", "eq-slope": "The prime is unclear."},
+)(lambda p: {"A": pi * p.D**2 / 4, "C": pi * p.D, "R": pi * (p.D / 2 + 0.01) ** 2, "w": 0.01})
+"""
+NO_STEPS = "from tools.steps import Chapter; steps = Chapter()"
 CHAPTER = r"""# Discs
 
 $$
@@ -24,8 +36,12 @@ r = D/2
 $$ (eq-radius)
 
 $$
-dA = 2\pi r\,dr
+R - A \approx 2\pi r w
 $$ (eq-rings)
+
+$$
+(r + w)^2 - r^2 = 2rw + w^2
+$$
 
 $$
 A = \pi r^2 \qquad \text{[paper, eq. 5]}
@@ -81,7 +97,9 @@ check("zuk", 5, "the area", label="eq-area", where={"r": 3}, reference=9 * pi)
 def build(small_book, root):
     ledger = (root / "book/ledger.md").read_text("utf-8")
     others = {"ledger": ledger, "errata": "# Errata"}
-    return lambda chapter: small_book({"discs": FRONT + chapter} | others)
+    return lambda chapter, values=VALUES: small_book(
+        {"discs": FRONT + chapter} | others, steps={"discs": values, "errata": NO_STEPS}
+    )
 
 
 @pytest.fixture(scope="module")
@@ -94,9 +112,9 @@ def discs(build):
 @pytest.fixture(scope="module")
 def faults(build):
     """What the build says of a chapter in which equations lack their checks."""
-    # The step loses its checked result, the definition its equation, and the square its root.
-    unchecked = CHAPTER.replace('label="eq-area", where={"r": 3}', "library=9 * pi")
-    process, _ = build(unchecked.replace(" (eq-radius)", "").replace(', left={"r": 2}', ""))
+    # The slope loses its check, the square its root, and the step a digit.
+    changed = CHAPTER.replace('label="eq-slope", ', "").replace(', left={"r": 2}', "")
+    process, _ = build(changed.replace("2rw", "3rw"))
     assert process.returncode
     return process.stderr
 
@@ -107,8 +125,11 @@ def test_a_misprint_fails_the_build(build):
 
 
 def test_an_equation_that_nothing_vouches_for_fails_the_build(faults):
-    assert re.findall(r"(eq-\w+) has no check", faults) == ["eq-rings", "eq-area"]
-    assert "declares eq-radius" in faults
+    assert re.findall(r"(eq-\w+) has no check", faults) == ["eq-slope"]
+
+
+def test_a_changed_digit_in_an_unnumbered_step_fails_the_build(faults):
+    assert re.findall(r"display (\d+) fails", faults) == ["3"]
 
 
 def test_a_power_on_the_left_that_is_not_evaluated_fails_the_build(faults):
@@ -118,8 +139,22 @@ def test_a_power_on_the_left_that_is_not_evaluated_fails_the_build(faults):
 def test_each_equation_is_marked_with_its_kind(discs):
     page = (discs / "book/discs.html").read_text("utf-8")
     marks = re.findall(r'class="equation-mark (\w+)"', page)
-    assert marks == ["definition", "step", "printed", "partly", "value", "wrong"]
+    assert marks == ["definition", "approximation", "printed", "partly", "value", "wrong"]
     assert "checked by value (our correction of the paper)" in page
+
+
+def test_each_display_has_a_status_and_a_step_leads_to_its_row(discs, serve, visit):
+    assert list(pd.read_csv(discs / "displays.csv").status) == [
+        *("definition", "approximation", "checked", "checked", "unchecked", "unchecked", "wrong")
+    ]
+    address = serve(discs)
+    link = visit(f"{address}book/discs.html", within=address).locator("a.step-mark")
+    page = visit(f"{address}book/{link.get_attribute('href')}", within=address)
+    row = page.locator("tr:has(:target)")
+    expect(row).to_be_in_viewport()
+    expect(row).to_contain_text("w^3 for")
+    row.get_by_role("link", name="step 3").click()
+    expect(page.locator("div.math:target")).to_be_in_viewport()
 
 
 def test_the_csv_names_the_quantity_the_label_and_the_routes(discs):
@@ -178,7 +213,7 @@ def test_half_the_book_is_checked_as_printed_and_each_alteration_was_caught(site
                     if row["parts"]:
                         label = row["labels"][0]
                         caught[label] = caught.get(label, 0) + row["misprints"]
-    assert len(caught) >= marks.count("printed") + marks.count("partly")
+    assert len(caught) >= len(marks) / 2
     assert [label for label, count in caught.items() if not count] == []
 
 
@@ -216,5 +251,42 @@ def test_the_ledger_covers_the_papers(ledger, paper, equations):
 def test_the_ledger_page_links_to_every_check_and_every_equation_that_has_one(ledger, site):
     page = (site / "book/ledger.html").read_text("utf-8")
     chapters = "".join(path.read_text("utf-8") for path in site.glob("book/*.html"))
-    checked = re.findall(r'class="equation-mark (?!definition)', chapters)
-    assert len(re.findall(r'href="[\w.-]+#check-', page)) == len(ledger) + len(checked)
+    checked = re.findall(r'class="equation-mark [^>]*><a href="#check-', chapters)
+    bounded = pd.read_csv(site / "displays.csv").remark.dropna().str.count("eq-").sum()
+    assert len(re.findall(r'href="[\w.-]+#check-', page)) == bounded + len(ledger) + len(checked)
+
+
+PAPERS = "measures tau-mean tau-variance overlap-counting saddle-point simulations gene-lists "
+PAPERS += "intersection-laws experiment"
+
+
+@pytest.fixture(scope="module")
+def displays(site):
+    return pd.read_csv(site / "displays.csv")
+
+
+def test_every_display_of_the_book_is_in_the_ledger(displays, root):
+    signs = {page.stem: page.read_text("utf-8").count("$$") for page in root.glob("book/*.md")}
+    expected = {name: count // 2 for name, count in signs.items() if count}
+    assert displays.chapter.value_counts().to_dict() == expected
+    assert displays[displays.status == "checked"].misprint.notna().all()
+    assert not displays.remark.str.contains("gives no values").any()
+
+
+def test_nothing_is_unchecked_in_the_papers_chapters_and_little_elsewhere(displays):
+    claims = displays[displays.status != "definition"]
+    assert "unchecked" not in set(claims[claims.chapter.isin(PAPERS.split())].status)
+    assert (claims[~claims.chapter.isin(PAPERS.split())].status == "checked").mean() >= 3 / 4
+
+
+def test_the_readme_states_the_true_share(displays, root):
+    kinds, readme = displays.status.value_counts(), (root / "README.md").read_text("utf-8")
+    words = " ".join(readme.split())
+    assert f"Of the book's {len(displays)} displays, {kinds['checked']} are checked" in words
+    assert f"{kinds['approximation']} are approximations" in words
+    assert f"{kinds['definition']} are definitions" in words
+
+
+def test_every_equation_that_is_checked_as_shown_can_be_tried(site):
+    pages = "".join(page.read_text("utf-8") for page in site.glob("book/*.html"))
+    assert re.findall(r'(?s)(.{200})class="equation-mark printed">', pages) == []
