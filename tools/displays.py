@@ -68,11 +68,17 @@ def evaluate(app: Sphinx, doctree: nodes.document) -> list[tuple[nodes.math_bloc
             continue
         display = Display(chapter, label, status)
         if not label:
-            block["ids"].append(display.anchor)
+            block["anchor"] = display.anchor
         if not label and status.kind in SIGNS:
             block.parent.insert(block.parent.index(block) + 1, _mark(display))
         found.append((block, display))
     return found
+
+
+def add_anchors(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    """This comes late, because Sphinx would give a number to any display that has an id."""
+    for block in doctree.findall(nodes.math_block):
+        block["ids"] += [block["anchor"]] if "anchor" in block else []
 
 
 def _mark(display: Display) -> nodes.raw:

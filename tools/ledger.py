@@ -157,7 +157,7 @@ class FillTables(SphinxPostTransform):
 
     def link(self, page: str, text: str, anchor: str = "") -> nodes.Node:
         if self.app.builder.format == "latex":
-            target = f"%{page}#{anchor}" if anchor else f"%{page}"
+            target = f"%{page}#{anchor}" if anchor.startswith("check") else f"%{page}"
             return nodes.reference("", text, internal=True, refuri=target)
         return make_refnode(self.app.builder, self.env.docname, page, anchor, nodes.Text(text))
 
@@ -268,5 +268,6 @@ def connect(app: Sphinx) -> None:
     app.add_role("derived", Derived())
     app.connect("doctree-read", note_chapter)
     app.add_post_transform(FillTables)
+    app.connect("doctree-resolved", displays.add_anchors)
     app.connect("build-finished", write_csv)
     app.connect("build-finished", ledger_displays.write_csv)
