@@ -179,3 +179,19 @@ def test_the_values_need_only_numpy_and_mpmath():
     )
     ran = subprocess.run([sys.executable, "-c", code], cwd=reading.BOOK.parent, capture_output=True)
     assert ran.stdout.strip() == b"set()", ran.stderr
+
+
+@pytest.mark.parametrize("name", ["t_+", r"\pi^-"])
+def test_a_sign_in_a_script_is_part_of_a_defined_name(statuses, name):
+    section = f"steps.section({name!r}, over=X, definitions=[{name!r}])"
+    found = statuses([f"{name} = x + x", f"{name} = 2x"], section)
+    assert [one.kind for one in found] == ["definition", "checked"]
+
+
+@pytest.mark.parametrize(("right", "kind"), [(r"2\,\Phi(-x)", "checked"), (r"\Phi(-x)", "failed")])
+def test_an_event_in_one_gaussian_has_its_probability(statuses, right, kind):
+    section = r"""
+from tools.steps.common import OneGaussian
+steps.section(r"\Pr", over=X)(lambda p: {r"\Pr": OneGaussian()})
+"""
+    assert statuses([rf"\Pr(|\xi| > x) = {right}"], section)[0].kind == kind

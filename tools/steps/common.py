@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import pairwise
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
+from .probability import Distribution
 from .sections import Point
 
 _erfc = np.vectorize(math.erfc, otypes=[float])
@@ -102,3 +104,37 @@ def agreement(r: Any, s: Any) -> Any:
     r, s = np.asarray(r), np.asarray(s)
     i, j = np.triu_indices(s.shape[-1], 1)
     return np.mean((r[..., i] - r[..., j]) * (s[..., i] - s[..., j]) > 0, axis=-1)
+
+
+def tail(z: float) -> float:
+    """The probability that a standard Gaussian exceeds z, by integrating its density."""
+    return gaussian_mean(np.ones_like, z)
+
+
+def posterior(s: float, sigma_q: float, sigma: float) -> Distribution:
+    """The true score given a measurement s: a Gaussian prior times the likelihood, at nodes."""
+    require(sigma_q > 0 and sigma > 0, "Both standard deviations must be positive.")
+    reach = np.linspace(-12, 12, 7)
+    r, dr = rule([*(sigma_q * reach), *(s + sigma * reach)])
+    weights = density(r, sigma_q) * density(s - r, sigma) * dr
+    return list(zip(r.tolist(), (weights / weights.sum()).tolist(), strict=True))
+
+
+class OneGaussian:
+    r"""The ``\Pr`` of an event that depends on one standard Gaussian, ``\xi``.
+
+    Give the random symbols as TeX in ``\xi``. The ends of the event are found by bisection.
+    """
+
+    def read(self, parser: Any) -> Callable[[Any], float]:
+        event = parser.condition(parser.bracketed(), (r"\xi",))
+
+        def probability(at: Any) -> float:
+            def holds(xi: float) -> int:
+                return event({**at, "xi": xi})
+
+            grid = pairwise(np.linspace(-8, 8, 65).tolist())
+            ends = [(root(holds, a, b), holds(b)) for a, b in grid if holds(a) != holds(b)]
+            return holds(-8.0) + sum(below(-xi) * (1 if starts else -1) for xi, starts in ends)
+
+        return probability

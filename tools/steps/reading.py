@@ -51,7 +51,7 @@ class Statement:
         """The name that this defines, if any, with its formula."""
         name, *rest = self.sides
         signs = [at for at, token in tex.outermost(name) if token in ("+", "-")]
-        is_name = self.relations[:1] == ["="] and all(name[at - 1] == "_" for at in signs)
+        is_name = self.relations[:1] == ["="] and all(name[at - 1] in "_^" for at in signs)
         return {name: rest[0]} if "definitions" in self.notes and is_name else {}
 
 
