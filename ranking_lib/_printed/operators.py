@@ -53,6 +53,11 @@ def total(parser: "Parser", sign: str) -> Formula:
     listed = [(r"\in", *variables[0])] if r"\in" in lower else []  # It may take a subscript.
     inner = parser.within(parser.rest, *variables, *listed)
     body = inner.product(sign) if sign == r"\prod" else inner.product()
+    _, *divisors = tex.split(inner.since(parser.rest), "/")[0]
+    if sign == r"\prod" and divisors and not {one[0] for one in variables} & {*divisors[-1]}:
+        raise parser.fault(r"the / after this product is ambiguous: use \frac", sign)
+    if r"\infty" in lower:
+        raise parser.fault("a series needs a first term: split it in two", sign)
     parser.rest, keys = inner.rest, [tex.keyword(variable) for variable in variables]
 
     def terms(at: Point) -> Iterator[Any]:

@@ -246,3 +246,12 @@ print(*sorted(one for one in loaded - sys.stdlib_module_names if "cython" not in
 def test_a_product_ends_at_the_next_product(sign, value):
     formula = rf"\prod_{{k=1}}^n k^2 {sign} \prod_{{k=1}}^n k"
     assert verify(formula, value, over={"n": (2, 9)}, rng=0).agrees
+
+
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [(r"\prod_{k=1}^n k / n!", "ambiguous"), (r"\sum_{k=-\infty}^\infty e^{-n k^2}", "first term")],
+)
+def test_a_product_over_a_constant_and_a_series_without_a_start_are_refused(formula, cause):
+    with pytest.raises(Unreadable, match=cause):
+        verify(formula, "1", over={"n": (2, 5)})
