@@ -65,14 +65,14 @@ def test_every_curve_is_the_librarys_for_the_same_seed(starter, partner):
 def test_the_pages_lines_for_the_library_give_its_figure():
     page = (ROOT / "book/live-experiment.md").read_text("utf-8")
     names = {"rank": define(STARTERS["Mean gap"], "rank")}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    exec(re.search(r"```python\n(import .*?)```", page, re.DOTALL)[1], names)
     facts = last(STARTERS["Mean gap"])["facts"]
     assert facts["share"] == names["shared"][199] / 200
     assert facts["null_share"] == pytest.approx(names["null"].mean[199] / 200)
 
 
 def test_the_pages_challenge_turns_out_as_it_says():
-    (line,) = re.findall(r"`(X \+= .*)`", (ROOT / "book/live-experiment.md").read_text("utf-8"))
+    (line,) = re.findall(r"X \+= .*", (ROOT / "book/live-experiment.md").read_text("utf-8"))
 
     def precision(starter, first_line="pass"):
         code = STARTERS[starter].replace(":\n", f":\n    {first_line}\n", 1)

@@ -10,7 +10,7 @@ from ranking_lib._core.arrays import membership
 from ranking_lib._core.monte_carlo import mean_of
 from ranking_lib._core.validation import Array
 from ranking_lib._model.simulation.inversions import inversions
-from ranking_lib.plotting import BLUE, RED
+from ranking_lib.plotting import BLUE
 
 from .panel import INK, PALE, SEED, Box, Frame, axis, checked, functions, returned, series
 
@@ -190,17 +190,17 @@ def _frame(sigma: float, K: int, hers: Array, gaussian: Array, simulated: list[A
     grid, levels = sigma * _CURVE, sigma * LEVELS[: len(simulated)]
     x = axis("noise, σ", grid[0], grid[-1], {s: f"{s:.3g}" for s in sigma * LEVELS[::2]})
     measures = [
-        ("τ", "Pairs in the right order", "pair agreement", 0.45, BLUE),
-        ("f", f"How much of the true top {K:,} is kept", "overlap", 0, RED),
+        ("τ", "Pairs in the right order", "pair agreement", 0.45),
+        ("f", f"How much of the true top {K:,} is kept", "overlap", 0),
     ]
     panels, readouts, facts = [], [], {}
-    for i, (symbol, title, name, lowest, colour) in enumerate(measures):
+    for i, (symbol, title, name, lowest) in enumerate(measures):
         mean = np.array([runs[i].mean() for runs in simulated])
         sd = np.array([runs[i].std(ddof=1) for runs in simulated])
         bars = np.column_stack([mean - sd, mean + sd, mean * np.nan]).ravel()
         curves = [
             series("dashed", "Gaussian theory", PALE, grid, gaussian[i]),
-            series("line", f"{symbol} in theory, for your draws", colour, grid, hers[i]),
+            series("line", "theory for your draws", BLUE, grid, hers[i]),
             series("thin", "", INK, levels.repeat(3), bars),
             series("points", "simulated mean ± sd", INK, levels, mean),
         ]
