@@ -1,7 +1,7 @@
 // The panel of a live experiment. Its figures come from Python: from the build's run of the same
 // code until the reader asks for a run of her own. tools/labs.py writes the panel's description.
 (() => {
-  const { element, plot, keyEntry, readout, typedValue, numberText } = explorerParts;
+  const { element, plot, keyEntry, readout, typedValue, numberText, Unclear } = explorerParts;
   const ORIGINS = {
     build: "This figure was computed when the book was built. Run repeats it in your browser.",
     browser: "This figure was computed in your browser.",
@@ -178,7 +178,7 @@
         try {
           return [box.name, typedValue(box, texts[box.name].trim())];
         } catch (error) {
-          if (!(error instanceof typedNumbers.Unclear)) throw error;
+          if (!(error instanceof Unclear)) throw error;
           this.inputs[box.name].setAttribute("aria-invalid", "true");
           const [low, high] = box.typed.map((end) => numberText(box, end));
           faults.push(`“${box.label}” takes ${box.style === "d" ? "whole " : ""}numbers from ${low} to ${high}. ${error.message}`);

@@ -338,6 +338,6 @@
   }
 
   // The book's live experiments draw their figures and read their boxes in the same way.
-  globalThis.explorerParts = { element, plot, keyEntry, readout, typedValue, numberText };
+  globalThis.explorerParts = { element, plot, keyEntry, readout, typedValue, numberText, Unclear };
   customElements.define("ranking-explorer", RankingExplorer);
 })();

@@ -157,6 +157,7 @@ def test_from_a_file_it_shows_the_builds_figures_and_names_a_bad_box(visit, site
     at.press("Random")
     assert at.origin() == "build" and at.readouts()[1] == "none"
     assert "make serve" in at.run() or "npm" in at.status.inner_text()
+    at.page.add_script_tag(path=site / "_static/typed-numbers.js")  # as an explorer would
     at.type(Features="1e9")
     expect(at.message).to_contain_text("“Features, d” takes whole numbers from 10 to 20,000.")
     assert at.box("Features").input_value() == "1e9" and at.origin() == "stale"
