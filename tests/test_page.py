@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ranking_lib._printed import tex
 from tools import page
-from tools.page import code, equations, formulas
+from tools.page import code, equations, formulas, retyping, sides
 from tools.steps import reading
 
 ROOT = Path(__file__).parent.parent
@@ -90,13 +91,22 @@ def test_a_panel_sets_the_reference_the_formula_and_a_simulation_side_by_side(pa
     draws = np.random.default_rng(0).uniform(1, 4, 10_000)
     simulated = f"{draws.mean():.4f} ± {draws.std() / 100:.4f}"
     mean, variance, definition = map(values, answer["groups"])
-    assert mean == [("Reference", "2.5"), ("Formula", "2.5"), ("Simulation", simulated)]
+    assert mean == [("Reference", "2.5"), ("Simulation", simulated), ("Formula", "2.5")]
     assert variance == [("Reference", "0.75"), ("Formula", "0.75")] and definition == []
     assert kinds(answer) == ["agree"]
 
 
+def test_a_panel_shows_the_code_of_its_reference(panel):
+    assert panel.describe(1)["code"].startswith("def uniform(p):\n    require(")
+
+
+def test_a_side_is_written_so_that_it_can_be_typeset():
+    side = tex.tokens(r"\frac{C}{\text{a b}}\,(x^* + 1)")
+    assert sides.as_tex(side) == r"\frac C{\text{a b}}\,\left(x^*+1\right)"
+
+
 def test_each_simulation_is_new(panel):
-    assert len({panel(seed=None)["groups"][0][2]["value"] for _ in range(5)}) > 1
+    assert len({panel(seed=None)["groups"][0][1]["value"] for _ in range(5)}) > 1
 
 
 def test_a_simulation_shares_the_values_that_its_section_draws(panel):
@@ -121,6 +131,7 @@ def test_a_simulation_shares_the_values_that_its_section_draws(panel):
         ("w = b - a", ["undecided"]),
         (r"m = \ln(-a)", ["undecided"]),
         (r"m = \frac{a + b}2 + 0 \sqrt{1 - a}", ["agree", "undecided"]),
+        (r"m \to a", ["undecided"]),
         ("m = x", ["unreadable"]),
         ("m = a^10", ["unreadable"]),
     ],
@@ -163,7 +174,7 @@ def test_beyond_the_ranges_a_mismatch_blames_neither_formula_and_the_simulation_
 @pytest.mark.parametrize("path", sorted((ROOT / "book/steps").glob("*.py")), ids=lambda p: p.stem)
 def test_a_panel_starts_from_the_tex_that_the_build_checked(path):
     for step in equations.steps_of(path.stem.replace("_", "-")):
-        assert equations.retyped(step, equations.describe(step)["tex"]) is step
+        assert retyping.retyped(step, equations.describe(step)["tex"]) is step
 
 
 def compare(first, second, *ranges):

@@ -90,6 +90,11 @@
     const ledger = element("a", { href: `ledger.html#step-${chapter}-${step}` }, "Ledger");
     const head = element("div", { className: "check-head" }, element("strong", {}, "Check it yourself"), ledger, button("Close", close));
     form.node.prepend(head);
+    if (display.code) {
+      const file = `book/steps/${chapter.replaceAll("-", "_")}.py`;
+      form.node.append(element("details", {}, element("summary", {}, "The code that gives the other symbols their values"),
+        element("pre", {}, `# From ${file}. The attributes of p are your values.\n${display.code}`)));
+    }
     form.node.classList.add("check-panel");
     form.node.ariaLabel = "Check it yourself";
     form.node.addEventListener("keydown", (event) => event.key === "Escape" && close());

@@ -3,6 +3,7 @@
   const { element } = bookPython;
   const { Unclear, read, decimalMark, isPercentage } = typedNumbers;
   const LONGEST = 4000; // Characters of TeX, as in `verify`.
+  const SMALLEST = 70; // Per cent of a formula's size.
   const LAYOUT = new RegExp("^(mathvariant|stretchy|fence|symmetric|(min|max)size|display(style)?|scriptlevel"
     + "|linethickness|width|height|depth|[lr]space|voffset|accent(under)?|movablelimits|form|largeop|notation"
     + "|(column|row)?(align|spacing))$");
@@ -31,6 +32,21 @@
     return item.typesetRoot;
   }
 
+  /** Shrink a formula that is too wide. If it still scrolls, give it the signs that fit.css has for that. */
+  function fit(box) {
+    const hidden = () => box.scrollWidth - box.clientWidth;
+    const formula = box.querySelector("mjx-math");
+    if (formula && hidden() > 1) formula.style.fontSize = `${Math.max(98 * box.clientWidth / box.scrollWidth, SMALLEST)}%`;
+    box.onscroll = () => {
+      box.classList.toggle("more-left", hidden() > 1 && box.scrollLeft > 1);
+      box.classList.toggle("more-right", hidden() - box.scrollLeft > 1);
+    };
+    box.onscroll();
+    box.classList.toggle("scrolls", hidden() > 1);
+    if (box.nextElementSibling?.matches(".scroll-hint")) box.nextElementSibling.remove();
+    if (hidden() > 1) box.after(element("span", { className: "scroll-hint" }, "scroll for the rest →"));
+  }
+
   /** Show TeX in a box, or else say why it cannot be typeset. */
   async function show(box, tex, display = false) {
     await MathJax.startup.promise;
@@ -41,6 +57,7 @@
     } catch (error) {
       box.replaceChildren(element("span", { className: "check-hint" }, `This cannot be typeset yet: ${error.message}.`));
     }
+    fit(box);
   }
 
   function formula(tex) {

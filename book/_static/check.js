@@ -34,6 +34,7 @@ window.bookCheck = (() => {
     let panel;
 
     function close() {
+      panel.node.querySelector(".python-progress button")?.click(); // Stop, which is about to be hidden.
       panel.node.hidden = true;
       opener.ariaExpanded = "false";
       opener.focus();

@@ -139,7 +139,10 @@ window.bookPython = (() => {
     for (const call of [current, ...waiting]) if (call?.status.box === status) cancel(call);
     return new Promise((resolve) => {
       const call = { target, args: JSON.stringify(args), onPartial, resolve };
-      call.status = new Status(status, () => cancel(call, { message: "Stopped." }));
+      call.status = new Status(status, () => {
+        cancel(call, { message: "Stopped." });
+        if (stage < STAGES.length && !waiting.length) discardWorker(); // This ends the download too.
+      });
       if (obstacle()) return settle(call, null, "unavailable", { message: obstacle() });
       waiting.push(call);
       advance();

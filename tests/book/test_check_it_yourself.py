@@ -117,7 +117,7 @@ def test_a_reader_tests_an_equation_by_keyboard_on_a_phone(site, served, cut_off
     assert answer(panel).startswith("The book's formula holds at your values.")
 
     assert "holds" in answer(panel, sigma_q="1", sigma="1,0")
-    reference, formula, simulation = panel.locator("output").all_inner_texts()
+    reference, simulation, formula = panel.locator("output").all_inner_texts()
     assert reference == formula == "0.75"
     assert float(simulation.split()[0]) == pytest.approx(0.75, abs=0.01)
 
@@ -151,15 +151,16 @@ def test_a_link_to_a_step_restores_her_values_and_tex_and_runs_nothing(site, ser
     assert friend.workers == [] and friend.locator(".check-panel b").count() == 0
 
 
-def test_the_papers_equation_7_fails_as_it_was_printed(site, served):
-    page = served(built(site, "tau-variance"))
+def test_the_papers_equation_7_fails_as_it_was_printed(site, served, cut_off):
+    page = served(built(site, "tau-variance"), width=375)
     page.locator("#equation-eq-tau-triple + p button").click()
     panel = page.locator(".check-panel")
     panel.get_by_role("button", name="Try the paper’s eq. 7 as printed").click()
     assert answer(panel).startswith("The paper's formula fails at your values.")
-    reference, printed, simulation = panel.locator("output").all_inner_texts()
+    reference, simulation, printed = panel.locator("output").all_inner_texts()
     value, error = map(float, simulation.split("±"))
     assert abs(float(printed) - value) > 20 * error > 3 * abs(float(reference) - value)
+    assert cut_off(page) == []
 
 
 def test_a_panel_opened_from_a_file_says_how_to_serve_the_site(site, served, visit):

@@ -1,11 +1,12 @@
 """The panel "Check it yourself": one display, at a reader's values and in her own TeX."""
 
-import itertools
+import inspect
 import re
 import secrets
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cache, lru_cache
 from typing import Any
 
@@ -13,16 +14,16 @@ import numpy as np
 
 from ranking_lib._printed import tex
 from ranking_lib._printed.arithmetic import NoValue, clock
-from ranking_lib._printed.tex import Tokens
 from ranking_lib.checks import Undecided, Unreadable
 
 from ..steps import reading
 from ..steps.checking import SEED, all_claims
-from ..steps.evaluation import Claim, Setting, claims, draw
-from ..steps.reading import Statement, Step
+from ..steps.evaluation import Claim, Setting, draw
+from ..steps.reading import Step
 from ..steps.sections import Point
 from . import sides
 from .formulas import Shown, at, in_digits, shown, unreadable
+from .retyping import misprinted, retyped, untested, whose
 
 PAPER_TAG = re.compile(r"(?:\\q?quad|\\[,; ]|\s)*\\text\{\s*\[paper, ([^\]]*)\]\s*\}")
 # Her version is tried at up to 20 random points. After a second, as many as the build's will do.
@@ -57,12 +58,13 @@ def describe(step: Step) -> dict[str, Any]:
     """What a panel shows before Python is loaded. The build writes this into the site."""
     start = draw(step.section, SEED)[0]
     tag = PAPER_TAG.search(step.source)
-    printed = _misprinted(step)
+    printed = misprinted(step)
     return {
         "label": step.label,
         "tex": _untagged(step.source),
         "inPaper": tag[1].split(",")[0] if tag else "",
         "misprinted": _untagged(printed[0]) if printed else None,
+        "code": _code(step),
         "symbols": [
             {"name": name, "tex": tex.written(tex.name(name)), "start": start[name]}
             | {"range": list(ends), "whole": isinstance(start[name], int)}
@@ -71,12 +73,12 @@ def describe(step: Step) -> dict[str, Any]:
     }
 
 
-def _misprinted(step: Step) -> list[str]:
-    return [one.notes["misprinted"] for one in step.statements if "misprinted" in one.notes]
-
-
-def _reads_alike(one: Step, other: Step) -> bool:
-    return [s.tokens for s in one.statements] == [s.tokens for s in other.statements]
+def _code(step: Step) -> str:
+    """The functions that give the section's values and the display's simulations."""
+    functions = [step.section.values, *(one.notes.get("simulations") for one in step.statements)]
+    named = [one for one in functions if inspect.isfunction(one) and one.__name__ != "<lambda>"]
+    sources = [textwrap.dedent(inspect.getsource(one)) for one in dict.fromkeys(named)]
+    return "\n\n".join(re.sub(r"(?s)^@.*?\n(?=def )", "", source) for source in sources)
 
 
 def _untagged(source: str) -> str:
@@ -114,14 +116,17 @@ def check(
             )
             yield asdict(answer)
         if hers is not book and all_claims(hers):
-            answer.verdicts += [_at_random_points(chapter, book, hers), *_untested(book, hers)]
+            answer.verdicts += [_at_random_points(chapter, book, hers), *untested(book, hers)]
     except Refused as reason:
         refusal = {"kind": "refused", "title": "These values cannot be used.", "text": str(reason)}
         answer = Answer(verdicts=[refusal, *outside])
     except Unreadable as fault:
         answer.verdicts.append(unreadable("Your TeX cannot be read.", fault))
-    except (NoValue, Undecided, reading.Fault) as fault:
+    except (NoValue, Undecided) as fault:
         answer.verdicts.append(shown("undecided", "Your version has no verdict.", str(fault)))
+    except reading.Fault:
+        advice = "Only an equation or an inequality can be tested here."
+        answer.verdicts.append(shown("undecided", "Your version has no verdict.", advice))
     yield asdict(answer)
 
 
@@ -149,42 +154,6 @@ def _refusing() -> Iterator[None]:
         sentence = re.search(r"^[^\n]+?\.(?=$|, at character)", str(fault))
         usual = "The book's formula, its reference or its simulation has no value there."
         raise Refused(sentence[0] if sentence else usual) from None
-
-
-def retyped(book: Step, source: str) -> Step:
-    """The step in her TeX, or `book` itself if she has changed nothing that is read."""
-    hers = book.retyped(source)
-    if _reads_alike(hers, book):
-        return book
-    try:
-        tex.refuse_slips(book.source)
-    except Unreadable:
-        pass  # She started from a form that would be refused, and is not to blame for it.
-    else:
-        tex.refuse_slips(source)
-    places = book.statements if len(book.statements) == len(hers.statements) else []
-    pairs = itertools.zip_longest(hers.statements, places)
-    statements = [_in_context(book, one.tokens, was) for one, was in pairs]
-    defined = {name: formula for one in statements for name, formula in one.defined().items()}
-    return replace(hers, statements=statements, definitions=book.definitions | defined)
-
-
-def _in_context(book: Step, tokens: Tokens, was: Statement | None) -> Statement:
-    """One of her statements, with the notes of the book's that has the same left side.
-
-    `was` is the book's statement in its place. A bare formula is taken as a new right side.
-    """
-    hers = Statement(tokens)
-    if was and "means" in was.notes and (sides.is_event(was.tokens) or not hers.relations):
-        return Statement(tokens, was.notes)
-    if not hers.relations:
-        claim = next(claims(was), None) if was else None
-        claim = claim or all_claims(book)[0]
-        notes = {"approximations": claim.bound} if claim.bound else {}
-        return Statement((*claim.left, claim.relation, *tokens), notes)
-    alike = (one for one in (was, *book.statements) if one and one.sides[0] == hers.sides[0])
-    notes = next(alike, hers).notes
-    return Statement(tokens, {kind: note for kind, note in notes.items() if kind != "means"})
 
 
 @lru_cache(maxsize=200)
@@ -222,28 +191,17 @@ def _failure(step: Step, setting: Setting) -> str:
     return ""
 
 
-def _whose(book: Step, hers: Step) -> str:
-    papers = [book.retyped(source) for source in _misprinted(book)]
-    if any(_reads_alike(hers, one) for one in papers):
-        return "The paper's formula"
-    if hers is not book:
-        return "Your version"
-    if "[paper, wrong]" in book.source:
-        return "The paper's formula"
-    return "This step" if book.called_wrong else "The book's formula"
-
-
 def _at_her_values(book: Step, hers: Step, failure: str, doubtful: bool) -> Shown:
     """`doubtful` means that the book's own formula fails at values beyond its ranges."""
-    whose, made = _whose(book, hers), all_claims(hers)
+    name, made = whose(book, hers), all_claims(hers)
     if not made:
         return shown("undecided", "There is nothing to test.", "Your version only defines symbols.")
     if doubtful and not book.called_wrong:
         why = "Its assumptions may not hold there, or its reference may not be accurate."
         return shown("undecided", "The book's formula does not match at these values.", why)
     if failure:
-        return shown("differ", f"{whose} fails at your values.", failure)
-    return shown("agree", f"{whose} holds at your values.", _how_closely(made))
+        return shown("differ", f"{name} fails at your values.", failure)
+    return shown("agree", f"{name} holds at your values.", _how_closely(made))
 
 
 def _how_closely(made: Sequence[Claim]) -> str:
@@ -273,27 +231,3 @@ def _at_random_points(chapter: str, book: Step, hers: Step) -> Shown:
             break
     count = f"{tried} random point{'s' * (tried > 1)}"
     return shown("agree", f"It holds at {count}.", "That is evidence, and not proof.")
-
-
-def _untested(book: Step, hers: Step) -> list[Shown]:
-    """A caution if she has changed a relation that no claim tests, such as a definition."""
-
-    def relations(step: Step) -> set[tuple[Tokens, str, Tokens]]:
-        return {
-            (left, sign, right)
-            for one in step.statements
-            if "means" not in one.notes
-            for (left, right), sign in zip(
-                itertools.pairwise(one.sides), one.relations, strict=True
-            )
-        }
-
-    tested = {(claim.left, claim.relation, claim.right) for claim in all_claims(hers)}
-    return [
-        shown(
-            "undecided",
-            "One of your changes was not tested.",
-            f"This check takes the statement about {tex.written(left)} as given.",
-        )
-        for left, _, _ in sorted(relations(hers) - relations(book) - tested)
-    ]

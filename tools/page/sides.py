@@ -32,7 +32,15 @@ def as_tex(side: Tokens) -> str:
     """A side as TeX that can be typeset. Tokens have lost the sizes of their brackets."""
     if tex.CASES not in side and _TALL & set(side) and side.count("(") == side.count(")"):
         side = tuple(_STRETCHED.get(token, token) for token in side)
-    return tex.written(tuple(token for token in side if token != tex.AT))
+    written = tex.written(tuple(_whole(token) for token in side if token != tex.AT))
+    return written.replace(rf"^{tex.TIMES}", "^*")  # A star is read as a multiplication sign.
+
+
+def _whole(token: str) -> str:
+    """A token in another font, in braces so that it can be an argument."""
+    if token.startswith(r"\mathrm") and " " in token:
+        token = token.replace("mathrm", "text")
+    return f"{{{token}}}" if token.startswith((r"\math", r"\text")) else token
 
 
 def is_reference(side: Tokens, setting: Setting) -> bool:
@@ -82,7 +90,7 @@ def add_simulation(
     if found.standard_error:
         card["remark"] = f"{z:.1f} standard errors from {what}. {card['remark']}"
     if beside := [one for one in groups if any(c.get("tex") == as_tex(left) for c in one)]:
-        beside[0].append(card)
+        beside[0].insert(1, card)
     else:
         groups.append([card | {"tex": as_tex(left)}])
     advice = "That seldom happens by chance, unless it counts a rare event. Run it again."
@@ -96,7 +104,8 @@ def given(step: Step, setting: Setting) -> list[Card]:
     apart = {*used, *map(tex.name, setting.point.drawn)}
     found = []
     for name, value in setting.symbols.items():
-        if name in apart or not any(_holds(side, name) for side in used):
+        is_differential = name[:1] == ("d",) and name[1:2] and tex.is_letter(name[1])
+        if name in apart or is_differential or not any(_holds(side, name) for side in used):
             continue
         if isinstance(value, Real):
             found.append({"tex": as_tex(name), "value": in_digits(value)[0]})
