@@ -99,10 +99,10 @@ def passage(text: str, values: list[tuple[str, str]]) -> NotebookNode:
 
 
 def with_guards(code: str) -> str:
-    """`code` with each ``assert`` as a call of `book_says`, laid out as it was."""
+    """`code` with each ``assert`` as a call of `book_says`, laid out as it was if that fits."""
     lines = code.encode().split(b"\n")  # The parser counts columns in bytes.
-    parsed = ast.parse(re.sub(r"^%", "#", code, flags=re.MULTILINE))
-    asserts = [node for node in ast.walk(parsed) if isinstance(node, ast.Assert)]
+    python = re.sub(r"^%", "#", code, flags=re.MULTILINE)
+    asserts = [node for node in ast.walk(ast.parse(python)) if isinstance(node, ast.Assert)]
     for node in sorted(asserts, key=lambda node: (node.lineno, node.col_offset), reverse=True):
         first, last = node.lineno - 1, (node.end_lineno or 0) - 1
         before, after = lines[first][: node.col_offset], lines[last][node.end_col_offset :]
@@ -111,5 +111,9 @@ def with_guards(code: str) -> str:
         ends = {(part.end_lineno, part.end_col_offset) for part in (node, node.test)}
         bracketed = not node.msg and len(ends) > 1
         call = b"book_says" + (claim if bracketed else b"(" + claim + b")")
+        if node.msg and (first < last or len((before + call + after).decode()) > WIDTH):
+            test, sentence = (ast.get_source_segment(python, one) for one in (node.test, node.msg))
+            margin = " " * node.col_offset
+            call = f"book_says(\n{margin}    {test},\n{margin}    {sentence}\n{margin})".encode()
         lines[first : last + 1] = (before + call + after).split(b"\n")
     return b"\n".join(lines).decode()

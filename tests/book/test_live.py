@@ -38,6 +38,11 @@ def test_numbers_are_typeset_and_names_are_not(value, printed):
         ("assert (a > b).all()", "book_says((a > b).all())"),
         ("assert (a) or (b)", "book_says((a) or (b))"),
         ("assert (\n    a\n    and b\n)", "book_says(\n    a\n    and b\n)"),
+        (
+            "if a:\n    assert b, (\n 'c'\n)",
+            "if a:\n    book_says(\n        b,\n        'c'\n    )",
+        ),
+        (f"assert {'a' * 87}, 'b'", f"book_says(\n    {'a' * 87},\n    'b'\n)"),
         ("'assert a'", "'assert a'"),
     ],
 )
