@@ -9,6 +9,7 @@ from ranking_lib.reference import gaudel
 from tools.steps import Chapter, Point, Values, equally_likely, gaussian
 from tools.steps.common import (
     both_below,
+    correlation,
     density,
     integral,
     positive,
@@ -21,10 +22,6 @@ from tools.steps.common import (
 steps = Chapter()
 SEASONS, TALENT = r"rho_{\text{seasons}}", r"rho_{\text{talent}}"
 SPREADS = {"sigma_q": (0.015, 0.03), "sigma": (0.015, 0.03)}
-
-
-def correlation(a: str, b: str) -> str:
-    return rf"\frac{{\mathrm{{Cov}}({a}, {b})}}{{\sqrt{{\mathrm{{Var}}({a}) \mathrm{{Var}}({b})}}}}"
 
 
 @steps.section(r"\sigma_i^2 =", over={"r_i": (0.2, 0.35), "n_i": (5, 40)})

@@ -13,9 +13,11 @@ from ranking_lib.reference import gaudel
 from tools.steps import Chapter, Point, Values, equally_likely
 from tools.steps.common import (
     below,
+    both_below,
     density,
     gaussian_mean,
     require,
+    root,
     upper_quantile,
 )
 
@@ -206,11 +208,34 @@ steps.section(
 @steps.section(
     r"\frac{n^2}{d_",
     over={"d": (50, 100), "n": (5, 15), "shrinkage": (0.4, 0.9)},
-    definitions=["eq-intersection-d-corr", "n_0 ="],
 )
 def null_curve(p: Point) -> Values:
     mean = intersection(p, [(reduced(p, p.d, p.n), p.n)])[r"\mathrm{E}\,k"]
     return {"mu_0(n)": mean, r"d_{\mathrm{corr}}": lambda pool, size: reduced(p, pool, size)}
+
+
+@steps.section(
+    "eq-intersection-d-corr",
+    over={"d": (800, 1200), "pool": (150, 300), "size": (10, 50), "correlation": (0.2, 0.8)},
+)
+def another_pool(p: Point) -> Values:
+    """The null curve is that of two Gaussian scores with this correlation."""
+    require(0 < p.size < p.pool <= p.d, "The size must be below the pool, and the pool at most d.")
+    require(0 <= p.correlation < 1, "The correlation must be at least 0, and below 1.")
+
+    def in_both(fraction: float) -> float:
+        return both_below(-upper_quantile(fraction), -upper_quantile(fraction), p.correlation)
+
+    shared = p.pool * in_both(p.size / p.pool)
+    return {
+        r"\text{pool}": p.pool,
+        r"\text{size}": p.size,
+        "mu_0": lambda n: p.d * in_both(n / p.d),
+        "n_0": root(lambda n: n / p.d - p.size / p.pool, 0, p.d),
+        r"d_{\mathrm{corr}}": lambda pool, size: root(
+            lambda D: size**2 / D - shared, 1e-9, 2 * pool
+        ),
+    }
 
 
 def shared_by(p: Point) -> Any:

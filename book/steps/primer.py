@@ -120,7 +120,7 @@ steps.section(
 
 
 @steps.section("eq-primer-correlation", over={"sigma_q": (0.5, 2.0), "sigma": (0.5, 2.0)})
-def correlation(p: Point) -> Values:
+def standard_units(p: Point) -> Values:
     scores = p.random(r=gaussian(0, p.sigma_q), Z=gaussian(0, p.sigma))
     return scores | {"s": "r + Z", "rho": r"\mathrm{E}(UV)"}
 

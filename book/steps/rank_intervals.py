@@ -24,20 +24,23 @@ def own_pairs(p: Point) -> Estimate:
     return mean_of(np.abs(Z - Z[:, :1]).max(axis=1) < p.z)
 
 
-@steps.section(
-    "eq-ranks-z", over={"N": (4, 8)}, definitions=["eq-ranks-z", r"\pi^-", r"\pi^+"], points=30
-)
+@steps.section("eq-ranks-z", over={"N": (4, 8)}, definitions=["eq-ranks-z"], points=30)
 def no_false_claim(p: Point) -> Values:
+    require(2 <= p.N <= 500, "N must be from 2 to 500.")
     r, sigma = p.rng.normal(0, 3, p.N), p.rng.uniform(0.5, 1.5, p.N)
     s, i = p.rng.normal(r, sigma), int(p.rng.integers(p.N))
     z = (s[:, None] - s) / np.hypot(sigma[:, None], sigma)
+    critical = z[r[:, None] <= r].max() + 1e-6  # the least at which no claim is false
+    margin = critical * np.hypot(sigma, sigma[i])
     return {
+        r"\pi^-(i)": ranks(s - margin * (np.arange(p.N) != i))[i],
+        r"\pi^+(i)": ranks(s + margin * (np.arange(p.N) != i))[i],
         "s": s,
         "sigma": sigma,
         "i": i + 1,
         "j": range(1, p.N + 1),
         "z": indexed(lambda a, b: z[a - 1, b - 1]),
-        "z^*": z[r[:, None] <= r].max() + 1e-6,  # the least at which no claim is false
+        "z^*": critical,
         r"\pi(i)": ranks(r)[i],
     }
 

@@ -17,10 +17,10 @@ from tools.steps.common import (
     both_below,
     density,
     gaussian_mean,
+    orders,
     positive,
     require,
     root,
-    rule,
 )
 from tools.steps.probability import OUTCOME
 
@@ -54,24 +54,6 @@ def gaussian_moments(p: Point) -> Values:
     positive(p, "sigma_q", "sigma")
     mean, both = moments(p.sigma / p.sigma_q)
     return {r"\mu_\tau": mean, BOTH: both}
-
-
-@cache
-def orders(ratio: float) -> list[tuple[Any, float]]:
-    """The places of three objects by r and by s, lowest first, with their probability.
-
-    The integral runs over the two gaps between the true scores.
-    """
-    gap, weight = rule([0, 2, 5, 12, *(x for x in (3 * ratio, 10 * ratio) if x < 12)], 16)
-    g, h = np.meshgrid(gap, gap)
-    gaps = np.exp(-(g * g + g * h + h * h) / 3) / (2 * math.pi * math.sqrt(3))
-    r, found = np.array([0 * g, g, g + h]) / (math.sqrt(2) * ratio), []
-    for order in permutations(range(3)):
-        low, middle, high = r[list(order)]
-        measured = both_below(middle - low, high - middle, -0.5)
-        probability, s = weight @ (gaps * measured) @ weight, np.argsort(order)
-        found += [((names, s[list(names)]), probability) for names in permutations(range(3))]
-    return found
 
 
 @dataclass

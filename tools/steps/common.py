@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, permutations
 from statistics import NormalDist
 from typing import Any
 
@@ -118,6 +118,29 @@ def posterior(s: float, sigma_q: float, sigma: float) -> Distribution:
     r, dr = rule([*(sigma_q * reach), *(s + sigma * reach)])
     weights = density(r, sigma_q) * density(s - r, sigma) * dr
     return list(zip(r.tolist(), (weights / weights.sum()).tolist(), strict=True))
+
+
+@cache
+def orders(ratio: float) -> Distribution:
+    """The places of three objects by r and by s, lowest first, with their probability.
+
+    The true scores are Gaussian, and `ratio` is σ/σ_q. The integral runs over their two gaps.
+    """
+    gap, weight = rule([0, 2, 5, 12, *(x for x in (3 * ratio, 10 * ratio) if x < 12)], 16)
+    g, h = np.meshgrid(gap, gap)
+    gaps = np.exp(-(g * g + g * h + h * h) / 3) / (2 * math.pi * math.sqrt(3))
+    r, found = np.array([0 * g, g, g + h]) / (math.sqrt(2) * ratio), []
+    for order in permutations(range(3)):
+        low, middle, high = r[list(order)]
+        measured = both_below(middle - low, high - middle, -0.5)
+        probability, s = weight @ (gaps * measured) @ weight, np.argsort(order)
+        found += [((names, s[list(names)]), probability) for names in permutations(range(3))]
+    return found
+
+
+def correlation(a: str, b: str) -> str:
+    """The TeX for the correlation of two random variables."""
+    return rf"\frac{{\mathrm{{Cov}}({a}, {b})}}{{\sqrt{{\mathrm{{Var}}({a}) \mathrm{{Var}}({b})}}}}"
 
 
 class OneGaussian:
