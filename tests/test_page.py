@@ -140,6 +140,12 @@ def test_her_version_is_judged_at_her_values_and_at_random_points(panel, source,
     assert kinds(panel(source)) == wanted
 
 
+def test_she_is_not_blamed_where_the_book_fails_too(panel, tmp_path):
+    faulty = VALUES.replace("min(p.a + p.b, 100)", "min(p.a + p.b, 5)")
+    (tmp_path / f"steps/{tmp_path.name}.py").write_text(faulty, "utf-8")
+    assert kinds(panel(r"m = a + \frac{b - a}2")) == ["agree", "undecided"]
+
+
 def test_the_counterexample_is_one(panel):
     text = panel(r"m = \frac{a^2 + b}2")["verdicts"][1]["text"]
     a, b, left, right = map(float, re.findall(r"\d+\.\d+", text))

@@ -34,7 +34,7 @@ SOURCE_FILES = [
     *(f"{folder}/**/*.py" for folder in ("ranking_lib", "tools", "tests", "benchmarks")),
     *(f"ranking_lib/**/*.{suffix}" for suffix in ("typed", "js", "css", "html")),
     *("book/**/*.md", "book/**/*.bib", "book/_static/*", "docs/**/*.md", "docs/*.png"),
-    *("notebooks/*.ipynb", "tests/book/*.md"),
+    *("book/*/*.py", "notebooks/*.ipynb", "tests/book/*.md"),
 ]
 README = """\
 # Ranking Under Uncertainty: the notebooks

@@ -29,6 +29,8 @@ jobs:
         env:
           BOOK_REPOSITORY: ${{ github.repository }}
           BOOK_COMMIT: ${{ github.sha }}
+      # The build carries on if it cannot fetch the pages' Python, but such a site is not published.
+      - run: test -d _build/html/_static/python
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

@@ -60,7 +60,6 @@ def describe(step: Step) -> dict[str, Any]:
     tag = PAPER_TAG.search(step.source)
     printed = misprinted(step)
     return {
-        "label": step.label,
         "tex": _untagged(step.source),
         "inPaper": tag[1].split(",")[0] if tag else "",
         "misprinted": _untagged(printed[0]) if printed else None,
@@ -224,6 +223,9 @@ def _at_random_points(chapter: str, book: Step, hers: Step) -> Shown:
             failure = _failure(hers, setting)
         except (NoValue, Undecided) as fault:
             return shown("undecided", "It has no value at a random point.", f"{at(point)}{fault}")
+        if failure and not book.called_wrong and _failure(book, setting):
+            title = "It fails at a random point, but so does the book's formula."
+            return shown("undecided", title, at(point) + failure)
         if failure:
             return shown("differ", "It fails at a random point.", at(point) + failure)
         if tried >= fewest and clock() - started > SECONDS:
