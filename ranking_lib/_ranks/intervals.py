@@ -137,8 +137,8 @@ def _step_down(z: Array, critical_value: Callable[[float], float]) -> float:
 
     ``critical_value(last)`` allows only for the hypotheses that the last value did not reject.
     """
-    last, value = math.inf, critical_value(math.inf)
-    while np.any((np.abs(z) > value) & (np.abs(z) <= last)) or last == math.inf:
+    value = critical_value(last := critical_value(math.inf))
+    while np.any((np.abs(z) > value) & (np.abs(z) <= last)):
         last, value = value, critical_value(value)
     return value
 

@@ -171,3 +171,8 @@ def test_without_draws_contenders_follow_bonferronis_value(z, contenders):
     # Two comparisons share 5%, which gives 1.96. So few degrees of freedom get no draws.
     scores = [stats.t.isf(stats.norm.sf(z), 50) * 2**0.5, 1, 0]
     assert rl.rank_estimates(scores, 1, df=50).contenders == contenders
+
+
+def test_an_infinite_critical_value_ends_the_steps():
+    values = iter([np.inf] * 5)  # A sixth call raises, where an endless loop would hang.
+    assert intervals._step_down(np.array([1.0, 50.0]), lambda last: next(values)) == np.inf
