@@ -57,8 +57,8 @@ class Forecast:
             merits = merit(data.values(truths))
             return merits >= kth_highest(merits, k) - tolerance / self.unit
 
-        def top(scores: Array, length: int) -> Array:
-            return np.argpartition(scores, -length, axis=1)[:, -length:]
+        def top(x: Array, length: int) -> Array:
+            return np.argpartition(x, -length)[:, -length:] if length > 1 else x.argmax(1)[:, None]
 
         def search(truths: Array, noise: Array, right: Array) -> float:
             def enough(multiple: float) -> bool:
