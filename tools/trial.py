@@ -10,6 +10,7 @@ import argparse
 import ast
 import contextlib
 import dis
+import gc
 import io
 import os
 import re
@@ -161,6 +162,10 @@ def run(
             plt.close("all")
             if outcome.faults:
                 break
+    # A kernel ends in silence, though a chapter may leave it a temporary folder to remove.
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        names.clear()
+        gc.collect()
     return results
 
 
