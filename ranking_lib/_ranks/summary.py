@@ -1,5 +1,7 @@
 """The last step of every way in: add the posterior to the intervals."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -9,7 +11,7 @@ from .._core.validation import Array
 from .forecast import Forecast
 from .gaps import Gaps
 from .inputs import Options
-from .intervals import Intervals
+from .intervals import MOST_PAIRED, Intervals
 from .likelihood import Gaussian
 from .posterior import Posterior
 from .result import Ranks
@@ -17,6 +19,7 @@ from .scores import Scores
 
 _DRAWS = (1000, 10_000)  # Fewest and most. A probability has an sd of at most 1/(2√draws).
 _OBJECT_DRAWS = 1_000_000  # Objects × draws, between those limits.
+_SCOUTS = 20  # Draws that show which objects of a long table are too far behind to draw again.
 
 
 def summarise(
@@ -82,13 +85,19 @@ def _chances(posterior: Posterior, intervals: Intervals, options: Options, repea
     k, level = options.k, 1 - options.confidence
     ruled_out, certain = intervals.low > k if k > 1 else ~intervals.contends, intervals.high <= k
 
-    def in_top(head_start: Array | float) -> Array:
+    def in_top(posterior: Posterior, head_start: Array | float = 0) -> Array:
         merits = (options.merit(b) + head_start for b in posterior.draws(repeats, options.rng))
-        return np.sum([membership(batch, k).sum(axis=0) for batch in merits], axis=0) / repeats
+        return np.divide(sum(membership(batch, k).sum(axis=0) for batch in merits), repeats)
 
-    chance = in_top(0)
+    if len(certain) > MOST_PAIRED:
+        scouts = np.vstack(list(posterior.draws(_SCOUTS, options.rng)))
+        near = posterior.near(scouts, replace(options, k=min(k + _SCOUTS, len(certain))))
+        chance = np.zeros(len(near))
+        chance[near] = in_top(posterior.marginal(near))
+    else:
+        chance = in_top(posterior)
     against = np.max([chance[ruled_out].sum() / k, *chance[ruled_out], *(1 - chance[certain])])
     if against <= level:
         return chance
-    obedient = in_top(np.select([ruled_out, certain], [-np.inf, np.inf]))
+    obedient = in_top(posterior, np.select([ruled_out, certain], [-np.inf, np.inf]))
     return obedient + level / against * (chance - obedient)
