@@ -106,6 +106,7 @@ def worst_case(p: Point) -> Values:
 def listed_genes(p: Point) -> Values:
     positive(p, "x", "sigma_q", "sigma")
     require(0 < p.pi_0 < 1, "π₀ must lie between 0 and 1.")
+    require(p.x <= 5 * math.hypot(p.sigma_q, p.sigma), "x is so large that no gene is listed.")
     missed = gaussian_mean(
         lambda u: below((p.x - p.sigma_q * u) / p.sigma) - below((-p.x - p.sigma_q * u) / p.sigma)
     )

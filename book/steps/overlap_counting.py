@@ -105,7 +105,8 @@ class OverAngles:
                 np.linspace(low(at), high(at), n, endpoint=False).tolist() for n in self.counts
             )
             values = [body({**at, "y": y, "z": z}) for y, z in product(ys, zs)]
-            return (high(at) - low(at)) ** 2 * sum(values) / len(values)
+            total = (high(at) - low(at)) ** 2 * sum(values) / len(values)
+            return total if abs(total) > 1e-14 else 0  # Rounding error has no finite integral in x.
 
         return integral
 
