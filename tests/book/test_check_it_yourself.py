@@ -104,7 +104,8 @@ def test_every_numbered_equations_panel_gives_the_builds_numbers(site, served):
         for place, (name, step) in enumerate(steps.items())
         if (fault := disagreement(step, page.evaluate(f"answers[{place}]")))
     }
-    assert steps and wrong == {}
+    assert len(steps) > 0
+    assert wrong == {}
 
 
 def test_a_reader_tests_an_equation_by_keyboard_on_a_phone(site, served, cut_off):
