@@ -14,6 +14,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from bs4 import BeautifulSoup, Tag
 
 from .exercises.keys import LAST_VARIANT, LETTERS
@@ -148,9 +149,10 @@ def answer(part: dict[str, Any]) -> str:
     key = json.loads(part["key"])
     if part["kind"] == "formula":
         return markup(rf"$\displaystyle {key['tex']}$")
+    results = [np.round(np.array(one, dtype=float), 12).tolist() for one in key["results"]]
     return "<br>".join(
         f"<code>{part['name']}({in_digits(case)[1:-1]})</code> gives {in_digits(result)}"
-        for case, result in zip(key["cases"], key["results"], strict=True)
+        for case, result in zip(key["cases"], results, strict=True)
     )
 
 

@@ -27,7 +27,7 @@ window.exerciseNumber = (() => {
     else if (sides.length === 2) value = decimal(sides[0], true) / decimal(sides[1], true);
     else value = decimal(text, count && !percentage);
     if (!Number.isFinite(value) || sides.some(isPercentage)) {
-      throw new Unclear("That is not one number. Work it out, and type it like 0.25, 25%, 1/4 or 2.5e-1.");
+      throw new Unclear("That is not one number. Work it out, leave out any words, and type it like 0.25, 25%, 1/4 or 2.5e-1.");
     }
     return { value: percentage ? value / 100 : value, plain: /^-?\d*\.?\d+$/.test(typed.trim()) };
   };

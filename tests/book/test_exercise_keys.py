@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tools.exercises import testing
-from tools.exercises.keys import Exercise, Function, Number
+from tools.exercises.keys import Exercise, Formula, Function, Number
 from tools.exercises.source import ANSWERS, check_question
 from tools.notebooks import Facts, notebook
 from tools.page.marking import mark
@@ -78,6 +78,7 @@ def tried(block=BLOCK):
         (Number("", 7843.2), [7800, 7843, 7751, 7890], [7900, 7700, 8000, -7800]),
         (Number("", 0.125), [0.12, 0.13], [0.11, 0.14, 0.1]),
         (Number("", 0.0996), [0.1, 0.0996], [0.099, 0.11, 0.09]),
+        (Number("", 1.04), [1, 1.04, 1.0], [0.96, 0.98, 1.1]),
         (Number("", -2.7182, digits=3), [-2.72, -2.718], [-2.7, -2.71, 2.72]),
         (Number("", 3.1e-12), [3.1e-12], [0, 3.2e-12, 1e-11]),
         (Number("", 0.54, within=0.03), [0.51, 0.57], [0.509, 0.571]),
@@ -101,6 +102,13 @@ def test_a_formula_that_has_no_value_is_never_right():
     part = tried()["sets"][0]["parts"][1]
     assert mark(part, r"\sqrt{-N}")["verdict"] == mark(part, "")["verdict"] == "unclear"
     assert mark(part | {"tex": r"\ln(-N)"}, r"\sqrt{-N}")["verdict"] == "unclear"
+
+
+def test_a_formula_may_have_a_left_side_and_its_symbols_are_spelt_out():
+    part = Formula("", r"2\omega", over={"omega": (1.0, 2.0)}).part()
+    for answer in (r"g \approx 2\omega", r"g = \sum_{k=1}^2 \omega", "g ≈ 2ω Γ(2)"):
+        assert mark(part, answer)["verdict"] == "right"
+    assert r"typed like this: `\omega`" in mark(part, "2w")["message"]
 
 
 def test_a_variant_keeps_its_numbers():

@@ -45,8 +45,11 @@ class Number:
         """What rounds as `value` does, or is no further from it than rounding can be."""
         centres, reach = [value], self.within or 0
         if self.figures and value:
-            centres.append(float(f"{value:.{self.figures}g}"))
-            reach = 10.0 ** (math.floor(math.log10(abs(value))) - self.figures + 1) / 2
+            power = math.floor(math.log10(abs(value)))
+            reach = 10.0 ** (power - self.figures + 1) / 2
+            rounded = float(f"{value:.{self.figures}g}")
+            if abs(rounded) != float(f"1e{power}"):  # 1.04 rounds to 1.0, but 0.96 does not.
+                centres.append(rounded)
         reach = slack * reach + 1e-10 * (abs(value) or 1)
         return [min(centres) - reach, max(centres) + reach]
 

@@ -6,6 +6,7 @@ text, with TeX between dollar signs and code between backticks.
 
 import inspect
 import re
+import unicodedata
 from collections.abc import Callable
 from numbers import Real
 from typing import Any
@@ -44,12 +45,18 @@ def mark_number(part: dict[str, Any], answer: Any) -> dict[str, str]:
 
 
 def right_side(tex: str) -> str:
-    """What follows the last equals sign that is outside every brace."""
-    for sign in reversed(list(re.finditer("=", tex))):
+    """What follows the last = or ≈ that is outside every brace."""
+    for sign in reversed(list(re.finditer(r"=|≈|\\approx", tex))):
         before = tex[: sign.start()]
         if before.count("{") == before.count("}"):
             return tex[sign.end() :]
     return tex
+
+
+def as_command(letter: re.Match[str]) -> str:
+    """A Greek letter as TeX writes it. Unicode spells lambda without its b."""
+    name = unicodedata.name(letter[0]).split()[-1].replace("LAMDA", "LAMBDA")
+    return f"\\{name.title() if letter[0].isupper() else name.lower()} "
 
 
 def mark_formula(part: dict[str, Any], answer: Any) -> dict[str, str]:
@@ -57,7 +64,7 @@ def mark_formula(part: dict[str, Any], answer: Any) -> dict[str, str]:
     if isinstance(answer, str):
         if re.search(r"[\a\b\f\v]|\t[a-z]|\r[a-z]", answer):
             return reply("unclear", "Put `r` before the quotes, to keep the backslashes.")
-        answer = right_side(answer)
+        answer = re.sub("[α-ωΓΔΘΛΞΠΣΦΨΩ]", as_command, right_side(answer))
 
     def against(tex: str) -> Verdict:
         return verify(answer, tex, over=part["over"], rng=0)
@@ -65,7 +72,9 @@ def mark_formula(part: dict[str, Any], answer: Any) -> dict[str, str]:
     try:
         verdict = against(part["tex"])
     except Unreadable as fault:
-        advice = rf"Write TeX, such as `\frac{{\pi x^2}}{{\sqrt{{3}}}}`{part['form']}."
+        advice = r"Write TeX, such as `\frac{\pi x^2}{\sqrt{3}}`."
+        if typed := ", ".join(f"`{symbol}`" for symbol in part["symbols"]):
+            advice += f" The symbols that you may use are typed like this: {typed}."
         return reply("unclear", advice, str(fault))
     except Undecided as doubt:
         return reply("unclear", "Your formula could not be compared with ours.", str(doubt))
