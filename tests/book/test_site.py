@@ -1,5 +1,6 @@
 """What the built site holds."""
 
+import json
 import re
 import subprocess
 from functools import cache
@@ -71,6 +72,20 @@ def test_a_chapter_has_three_exercises_with_folded_solutions(site, chapter):
     exercises = article(site, chapter).select("div.exercise")
     assert len(exercises) >= 3
     assert len(article(site, chapter).select("div.solution.dropdown")) == len(exercises)
+
+
+def test_a_chapter_has_two_exercises_that_check_answers_and_give_a_hint(site, chapter):
+    assert len(article(site, chapter).select("exercise-answers + .exercise-hint")) >= 2
+
+
+def test_two_thirds_of_the_exercises_check_answers_and_25_have_variants(site):
+    pages = [parsed(page) for page in site.glob("book/*.html")]
+    exercises = [box for page in pages for box in page.select("div.exercise")]
+    keys = [
+        json.loads(tag.text) for box in exercises for tag in box.select("exercise-answers > script")
+    ]
+    assert 3 * len(keys) >= 2 * len(exercises)
+    assert sum(len(key["sets"]) > 1 for key in keys) >= 25
 
 
 def test_a_chapter_opens_with_an_overview_and_ends_with_a_summary(site, chapter):
