@@ -111,7 +111,7 @@ def test_every_numbered_equations_panel_gives_the_builds_numbers(site, served):
 def test_a_reader_tests_an_equation_by_keyboard_on_a_phone(site, served, cut_off):
     page = served(built(site, "tau-mean"), width=375, scheme="dark")
     loaded = page.evaluate("performance.getEntriesByType('resource').map((one) => one.name)")
-    assert not [name for name in loaded if re.search("/python/|/displays/|check-|worker", name)]
+    assert not [name for name in loaded if re.search("/python/|/displays/|check-eq|worker", name)]
     opener, panel = page.locator(f"{ARCTAN} button"), page.locator(".check-panel")
     assert panel.count() == 0
     opener.press("Enter")

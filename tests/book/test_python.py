@@ -83,7 +83,8 @@ def test_a_run_prints_fails_stops_and_starts_again(form):
 
     form.evaluate("() => { window.endless = define('while True: print(1)') }")
     expect(status).to_contain_text("and more, which is not shown", timeout=60_000)
-    status.get_by_role("button", name="Stop").press("Enter")
+    with form.workers[0].expect_event("close"):
+        status.get_by_role("button", name="Stop").press("Enter")
     assert form.evaluate("endless") is None and status.get_attribute("data-state") == "stopped"
     assert form.evaluate("call('builtins:dict', {a: 1})") == {"a": 1}
     assert len(form.workers) == 1
