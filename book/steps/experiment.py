@@ -123,7 +123,6 @@ def list_length(p: Point) -> Values:
 
 @steps.section(
     "n = 800",
-    reads={"= 18 +": r"\approx 18 +"},  # Each term is rounded to a whole number.
     approximations={"n = 800": 0.003},
     definitions=["t_+ ="],
 )

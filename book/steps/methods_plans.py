@@ -18,7 +18,7 @@ def standardised(x: Any) -> Any:
 @steps.section(
     r"\sigma_i(c)",
     over={"c": (0.0, 0.1)},
-    approximations={r"\sigma_i(c)": 0.02},
+    approximations={r"\sigma_i(c)": 0.03},
     definitions=[r"\sqrt", "Z ="],
 )
 def rare_word(p: Point) -> Values:

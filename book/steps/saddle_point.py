@@ -91,7 +91,7 @@ def saddle(sigma: float, alpha: float, f: float) -> tuple[Any, float, Any]:
     at = np.array([cut(alpha) * math.hypot(1, sigma), 0, 0])
     for _ in range(40):
         now = gradient(F, at)
-        H = np.array([gradient(F, at + 1e-5 * along) - now for along in np.eye(3)]) / 1e-5
+        H = np.array([gradient(F, at + h) - gradient(F, at - h) for h in 1e-3 * np.eye(3)]) / 2e-3
         at -= (move := np.linalg.solve(H, now)) / max(1, abs(move).max())
         if abs(move).max() < 1e-10:
             return at, F(at), H
@@ -286,18 +286,17 @@ steps.section(
 )(coins)
 
 
-def complex_exponent(p: Point) -> Values:
+def two_integrals(p: Point) -> Values:
     theory = paper(p.sigma, p.alpha)
     return integrands(p.sigma, p.alpha, p.x) | {
         "i": 1j,
         r"g_{\text{top}}": theory.g(True, p.x, p.y, p.z),
         r"g_{\text{rest}}": theory.g(False, p.x, p.y, 0),
-        "F": lambda: theory.F(p.x, p.y, p.z, p.f),
     }
 
 
 ANGLES = {**MODEL, "x": (0.5, 1.5), "y": (0.2, 1.0), "z": (0.2, 1.0)}
-steps.section("eq-saddle-groups", over=ANGLES, points=1)(complex_exponent)
+steps.section("eq-saddle-groups", over=ANGLES, points=1)(two_integrals)
 
 
 @steps.section(
@@ -320,7 +319,31 @@ def triple_integral(p: Point) -> Values:
     return {"G(f)": G[p.j], signs: total / (2 * math.pi) ** 2}
 
 
-steps.section("eq-saddle-exponent", over=ANGLES | {"f": (0.2, 0.8)}, points=1)(complex_exponent)
+def exponent_by_sampling(p: Point) -> Estimate:
+    """The integral over the true scores as a mean over random ones."""
+    r = p.rng.normal(size=100_000)
+    out, tilt = below((p.x - r) / p.sigma), np.exp(p.u + p.w * (r > cut(p.alpha)))
+    linear = p.u * (1 - p.alpha) + p.w * p.alpha * (1 - p.f)
+    return mean_of(linear - np.log(1 - out + out * tilt))
+
+
+@steps.section(
+    "eq-saddle-exponent",
+    over={**MODEL, "x": (-1.5, -1.0), "u": (1.0, 2.0), "w": (0.5, 1.0), "f": (0.2, 0.8)},
+    simulations={"eq-saddle-exponent": exponent_by_sampling},
+    points=1,
+)
+def imaginary_angles(p: Point) -> Values:
+    """At y = iu and z = iw, as at the saddle point, the exponent is real."""
+    theory, y, z = paper(p.sigma, p.alpha), 1j * p.u, 1j * p.w
+    return {
+        "i": 1j,
+        "y": y,
+        "z": z,
+        r"g_{\text{top}}": theory.g(True, p.x, y, z),
+        r"g_{\text{rest}}": theory.g(False, p.x, y, 0),
+        "F": exponent(p.sigma, p.alpha, p.x, p.u, p.w, p.f),
+    }
 
 
 @steps.section(

@@ -9,14 +9,11 @@ import numpy as np
 from ranking_lib.checks import Estimate, mean_of
 from ranking_lib.reference import zuk
 from tools.steps import ROUNDED, Chapter, Point, Values, gaussian
+from tools.steps.common import density, positive, require
 
 steps = Chapter()
 PAIRS = 100_000
 SPREADS = {"sigma_q": (0.5, 2.0), "sigma": (0.3, 2.0)}
-
-
-def density(x: float, sd: float = 1) -> float:
-    return math.exp(-((x / sd) ** 2) / 2) / (sd * math.sqrt(2 * math.pi))
 
 
 def in_order(gap: float, sigma: float) -> float:
@@ -38,6 +35,7 @@ def redrawn_pairs(p: Point) -> Estimate:
 
 @cache
 def mean_of_tau(sigma_q: float, sigma: float) -> float:
+    require(sigma_q > 0 and sigma > 0, "The standard deviations must be positive.")
     return zuk.mean_agreement(zuk.gaussian(sigma_q), sigma)
 
 
@@ -61,6 +59,7 @@ def two_errors(p: Point) -> Values:
     simulations={"eq-tau-pair": one_pair},
 )
 def pair(p: Point) -> Values:
+    positive(p, "sigma")
     return {
         r"\Pr(\tau_{ij} = 1)": in_order(p.r_j - p.r_i, p.sigma),
         ROUNDED: [in_order(gap, 0.5**0.5) for gap in (1, 2, 3)],
@@ -72,6 +71,7 @@ def pair(p: Point) -> Values:
     over={"N": (3, 6), "sigma": (0.3, 2.0)},
 )
 def fixed_scores(p: Point) -> Values:
+    require(p.sigma > 0 and 2 <= p.N <= 40, "This needs a positive sigma, and N from 2 to 40.")
     r = p.rng.normal(size=p.N)
 
     def agrees(i: int, j: int) -> float:

@@ -31,10 +31,9 @@ SEED = Box("Seed", 1, 0, 999_999_999)
 
 def checked(boxes: Mapping[str, Box], values: Mapping[str, Any]) -> list[Any]:
     """The value of each box, in their order."""
+    readers: dict[type, Any] = {int: whole_number, float: real_number}
     return [
-        (whole_number if isinstance(start, int) else real_number)(
-            f"“{label}”", values.get(name, start), low, high
-        )
+        readers[type(start)](f"“{label}”", values.get(name, start), low, high)
         for name, (label, start, low, high) in boxes.items()
     ]
 
