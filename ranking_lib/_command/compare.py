@@ -12,7 +12,6 @@ from .._data.lists import read_lists
 from .._data.source import Source
 from .._lists import words
 from .._lists.compare import compare_lists
-from .._lists.figure import chart
 from .._lists.names import matched
 from .._lists.result import ListComparison
 from .answer import Answer, block, called, noted, public_fields, wrapped
@@ -69,5 +68,4 @@ def _report(found: ListComparison, lists: list[pd.Series], **said: str) -> str:
         ranks[f"Place in list {place}"] = pd.Series(range(1, len(order) + 1), names[order])
     text = ranks.map("{:,.0f}".format).replace("nan", "not listed")
     text.iloc[: found.k, 0] += f" (in the top {found.k:,})"
-    drawn = chart(found.curve, found.n_objects, found.k, found.table.overlap.to_numpy())
-    return page("compare.html", text, ranks, drawn, found=found, lists=lists, **said)
+    return page("compare.html", text, ranks, found._chart(), found=found, lists=lists, **said)

@@ -2,16 +2,18 @@
 
 import math
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from .._core.chart import BLACK, GREY, RED, Axis, Chart, Series
 from .._core.result import Result
 from .._core.validation import Array, checked_target
 from .._core.words import abridged
 from . import words
-from .figure import chart
-from .overlap import mean_needed, noise_for
+from .overlap import correlation_for, mean_needed, mean_overlap, noise_for
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -100,7 +102,22 @@ class ListComparison(Result):
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the share in common at every depth, beside the model's. Returns the axes."""
-        return chart(self.curve, self.n_objects, self.k, self.table.overlap.to_numpy()).plot(ax)
+        return self._chart().plot(ax)
+
+    def _chart(self) -> Chart:
+        """The model is fitted at depth `k` alone, so the other depths show how well it holds."""
+        curve, n, k = self.curve, self.n_objects, self.k
+        depths = np.unique(np.geomspace(1, len(curve), 100).round().astype(int))
+        pairs = combinations([correlation_for(overlap, k / n) for overlap in self.table.overlap], 2)
+        model = np.mean([mean_overlap(a * b, depths / n) for a, b in pairs], axis=0)
+        series = [
+            Series(depths, curve[depths - 1] / depths, "the lists"),
+            Series(depths, model, "Gaussian model", "--", RED),
+            Series(depths, depths / n, "random lists", ":", GREY),
+            Series([k], [curve[k - 1] / k], f"top {k:,}", "o", BLACK, 6),
+        ]
+        x = Axis("depth: the number of names taken from each list", (1, len(curve)), log=True)
+        return Chart(x, Axis("share in common", (0, 1), ".0%"), series)
 
     def _title(self) -> str:
         return f"The top {self.k:,} of {self.n_objects:,} objects, in {self.n_lists} lists"
