@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.result import Result, printed
+from .._ranks.result import Ranks
 
 
 class Answer(NamedTuple):
@@ -21,6 +22,15 @@ class Answer(NamedTuple):
     paragraphs: list[str]
     fields: dict[str, Any]
     page: Callable[[], str]
+
+
+class Ranked(NamedTuple):
+    """The ranks, what they are ranked by, and the rest of a sentence "Read 6 objects ..."."""
+
+    ranks: Ranks
+    measure: str
+    details: str
+    given: Any = None  # With a row for each object: its estimate, or its events and total.
 
 
 def called(function: Callable[..., Any], args: Namespace, *data: Any, **read: Any) -> Any:

@@ -3,7 +3,6 @@
 import argparse
 import dataclasses
 import textwrap
-from functools import partial
 from pathlib import Path
 
 from .._core.validation import checked_confidence
@@ -118,5 +117,5 @@ def answer(args: argparse.Namespace) -> Answer:
         noted(notes),
     ]
     fields = public_fields(shown) | {"data_needed": multiple, "read": f"{lead} {read}"}
-    page = partial(report, ranks, str(file), forecast, measure, args.order, read, counts)
-    return Answer(parts, fields, page)
+    said = {"source": str(file), "measure": measure, "read": read, "forecast": forecast}
+    return Answer(parts, fields, lambda: report(ranks, args.order, counts, **said))

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from .._core.validation import Array
 from .._core.words import abridged
 from .._data.columns import NamedColumns
 from .._data.decorated import is_result
@@ -41,6 +42,16 @@ def refuse_unlike_columns(results: pd.DataFrame) -> None:
             "Leave them out with --exclude, or name the results after --items, where '*' is every "
             "column"
         )
+
+
+def clusters(table: NamedColumns, args: Namespace) -> Array | None:
+    """Each row's cluster, or None if no column is named."""
+    if not args.clusters:
+        return None
+    written = table.text(args.clusters)
+    if args.cluster_separator:
+        written = written.str.partition(args.cluster_separator)[0]
+    return written.mask(written == "").to_numpy()
 
 
 def refuse_folds(names: Iterable[object], args: Namespace) -> None:

@@ -9,10 +9,9 @@ from .._data.estimates import read_estimates
 from .._data.source import Source
 from .._ranks.estimates import rank_estimates
 from .._ranks.rates import rank_rates
-from .answer import called
+from .answer import Ranked, called
 from .rank_duels import ranked_duels
 from .rank_items import ranked_long, ranked_wide
-from .rank_shared import Ranked
 
 _ESTIMATES = {"estimates", "errors", "bounds", "level", "sample_size", "df", "labels"}
 _SHARED_NOISE = {"clusters", "cluster_separator", "repeats"}
@@ -34,15 +33,17 @@ def ranked(file: Source, args: Namespace) -> Ranked:
         (ranked_long, {"object_column", "items"}, {"run_column", "folds", "repeats"}),
         (ranked_wide, {"items"}, {"labels", "objects", *_ITEMS}),
         (ranked_duels, {"first", "second"}, {"outcome", "counts", "advantage", *_SHARED_NOISE}),
-        (_estimates, set(), _ESTIMATES),
     ]
-    given = {x for _, *flags in kinds for x in set.union(*flags) if getattr(args, x) is not None}
+    flags = _ESTIMATES.union(*(needed | others for _, needed, others in kinds))
+    given = {flag for flag in flags if getattr(args, flag) is not None}
+    if given <= _ESTIMATES:
+        return _estimates(file, args)
     rank = next((f for f, needed, others in kinds if needed <= given <= needed | others), None)
     if not rank:
         typed = [f"--{flag.removesuffix('_file').replace('_', '-')}" for flag in sorted(given)]
         raise ValueError(f"no table can be ranked with {' '.join(typed)}: {_CHOICES}")
     _check_combination(args)
-    return rank(file, args)
+    return rank(NamedColumns(file, args.codes), args)
 
 
 def _check_combination(args: Namespace) -> None:
@@ -70,10 +71,10 @@ def _check_combination(args: Namespace) -> None:
 
 def _estimates(file: Source, args: Namespace) -> Ranked:
     """Without flags, the columns' names decide."""
-    table = None if args.estimates or args.errors else NamedColumns(file)
+    table = None if args.estimates or args.errors else NamedColumns(file, args.codes)
     if table and (totals := [x for x in ("totals", "total") if table.has("events", x)]):
         args.events, args.totals = "events", totals[0]
-        return _rates(file, args)
+        return _rates(table, args)
     values, errors, df, notes = called(read_estimates, args, file.path)
     file.notes += notes
     if not args.absolute and values.name in ("logFC", "log2FoldChange"):
@@ -82,19 +83,17 @@ def _estimates(file: Source, args: Namespace) -> Ranked:
     return Ranked(ranks, str(values.name), f"with standard errors from {errors.name}", values)
 
 
-def _rates(file: Source, args: Namespace) -> Ranked:
-    table = NamedColumns(file, args.codes)
+def _rates(table: NamedColumns, args: Namespace) -> Ranked:
     table.label(args.labels, columns := [args.events, args.totals])
     counts = table.objects(columns, args.exclude)
     ranks = called(rank_rates, args, counts.iloc[:, 0], counts.iloc[:, 1])
     return Ranked(ranks, " divided by ".join(counts), f"with {' out of '.join(counts)}", counts)
 
 
-def _with_covariance(file: Source, args: Namespace) -> Ranked:
-    table = NamedColumns(file, args.codes)
+def _with_covariance(table: NamedColumns, args: Namespace) -> Ranked:
     table.label(args.labels, [args.estimates])
     values = table.objects([args.estimates], args.exclude).iloc[:, 0]
-    square = NamedColumns(replace(file, path=Path(args.covariance_file), sheet=None))
+    square = NamedColumns(replace(table.file, path=Path(args.covariance_file), sheet=None))
     covariance = square.frame(sorted({*range(len(square.headings))} - {square.label(None)}))
     ranks = called(rank_estimates, args, values, covariance=covariance)
     return Ranked(ranks, str(values.name), f"with the covariance in {square.file}", values)

@@ -10,24 +10,21 @@ from .._core.words import abridged, plural
 from .._data.cells import is_missing
 from .._data.columns import NamedColumns
 from .._data.names import excluded, one_spelling, words_in
-from .._data.source import Source
 from .._ranks.duels import rank_duels
-from .answer import called
-from .rank_checks import played_once
-from .rank_shared import Ranked, clusters
+from .answer import Ranked, called
+from .rank_checks import clusters, played_once
 
 _DRAW = r"(tie|tied|draw|drawn)\b.*|both.?bad"
 _EVERYWHERE = {"all": True, "none": False}  # The words of --advantage that name no column.
 _SIDES = ["first", "second"]
 
 
-def ranked_duels(file: Source, args: Namespace) -> Ranked:
+def ranked_duels(table: NamedColumns, args: Namespace) -> Ranked:
     """Rank by duels. A row of several counts becomes a row for each."""
-    table = NamedColumns(file, args.codes)
     written = pd.DataFrame({side: table.text(getattr(args, side)) for side in _SIDES})
     if len(args.outcome or []) == 1:
         written["winner"] = table.text(args.outcome[0]).map(table.decoded)
-    written = one_spelling(written, file)
+    written = one_spelling(written, table.file)
     duels = written[_SIDES].replace("", np.nan).assign(clusters=clusters(table, args))
     if args.advantage not in (None, *_EVERYWHERE):
         duels["advantage"] = _advantage(table, args.advantage)
@@ -41,7 +38,8 @@ def ranked_duels(file: Source, args: Namespace) -> Ranked:
         duels = pd.concat(parts, ignore_index=True)
         win = f"{args.counts[0]} as the wins of {args.first}"
     sides = pd.Index(written[_SIDES].to_numpy().ravel()).unique()
-    duels = duels[~duels[_SIDES].isin(sides[excluded(args.exclude, sides, file)]).any(axis=1)]
+    unwanted = sides[excluded(args.exclude, sides, table.file)]
+    duels = duels[~duels[_SIDES].isin(unwanted).any(axis=1)]
     rows = len(duels)
     if args.repeats == "once" or not (args.repeats or args.clusters):
         duels = played_once(duels, args)

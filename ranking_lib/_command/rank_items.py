@@ -11,32 +11,29 @@ from .._core.words import abridged, plural
 from .._data.columns import NamedColumns
 from .._data.decorated import is_result
 from .._data.names import excluded, matching, one_spelling
-from .._data.source import Source
 from .._data.summaries import summary_rows
 from .._ranks.estimates import rank_estimates
 from .._ranks.means import rank_means
 from .._ranks.result import Ranks
-from .answer import called
-from .rank_checks import counted_once, refuse_folds, refuse_unlike_columns
-from .rank_shared import Ranked, clusters
+from .answer import Ranked, called
+from .rank_checks import clusters, counted_once, refuse_folds, refuse_unlike_columns
 
 _ITEM = r"item|question|sample|example|case|task|fold|seed|run|repeat|iteration|trial|row|rank"
 _NUMBERING = rf"({_ITEM})?[ _.]?(id|no|number)?"
 _OBJECTS = r"(model|method|system|algorithm|classifier|agent)s?([ _.]?(name|id))?"
 
 
-def ranked_wide(file: Source, args: Namespace) -> Ranked:
+def ranked_wide(table: NamedColumns, args: Namespace) -> Ranked:
     """Rank the columns, or the rows, of a table with one result in each cell."""
-    table = NamedColumns(file, args.codes)
     patterns = any("*" in name and not table.has(name) for name in args.items)
     named = [] if patterns else list(map(table.place, args.items))
     aside = [table.label(args.labels, named), args.clusters and table.place(args.clusters)]
     every = table.labels.append(table.headings)
-    unwanted = every[excluded(args.exclude, every, file)]
+    unwanted = every[excluded(args.exclude, every, table.file)]
     table.kept &= ~table.labels.isin(unwanted)
     used = named or _columns_of_results(table, aside, args.items)
     results = table.objects([j for j in used if table.headings[j] not in unwanted], ())
-    results = results.loc[:, ~summary_rows(results.T, file)]
+    results = results.loc[:, ~summary_rows(results.T, table.file)]
     details, corner = f"the columns {abridged(results.columns, 8)}", str(results.index.name or "")
     headed = re.fullmatch(_OBJECTS, corner, re.I) and not args.clusters
     by_row = args.objects == "rows" or headed and not args.objects
@@ -79,21 +76,20 @@ def _columns_of_results(table: NamedColumns, aside: list[Any], patterns: list[st
     return used
 
 
-def ranked_long(file: Source, args: Namespace) -> Ranked:
+def ranked_long(table: NamedColumns, args: Namespace) -> Ranked:
     """Rank a table with a row for each result.
 
     An object's runs on one item are averaged, since they share that item's difficulty. With no
     items, the objects' runs are independent samples.
     """
-    table = NamedColumns(file, args.codes)
     table.label(args.object_column)
-    table.kept &= ~excluded(args.exclude, table.labels, file)
+    table.kept &= ~excluded(args.exclude, table.labels, table.file)
     if nameless := np.sum(table.labels == ""):
-        file.notes.append(f"Left out {plural(nameless, 'row')} with no {args.object_column}.")
+        table.file.notes.append(f"Left out {plural(nameless, 'row')} with no {args.object_column}.")
         table.kept &= table.labels != ""
     named = {"object": args.object_column, "item": args.item_column, "run": args.run_column}
     keys = pd.DataFrame({key: table.text(x).array for key, x in named.items() if x})
-    keys[["object"]] = one_spelling(keys[["object"]], file)
+    keys[["object"]] = one_spelling(keys[["object"]], table.file)
     again = keys.duplicated() & (keys.shape[1] > 1)
     if again.any() and not (args.item_column and args.repeats == "once"):
         raise ValueError(
@@ -109,7 +105,7 @@ def ranked_long(file: Source, args: Namespace) -> Ranked:
     refuse_folds([args.item_column, *items[:1]] if args.item_column else table.headings, args)
     if not args.item_column:
         single = results.columns[results.count() < 2]
-        file.note("Left out, since one result gives no error", single)
+        table.file.note("Left out, since one result gives no error", single)
         runs = _widened(results.drop(columns=single), args.folds)
         ranks = called(rank_estimates, args, runs.mean(), runs.sem(), df=runs.count() - 1)
         return Ranked(ranks, measure, f"and {plural(runs.count().sum(), 'run')}, with {details}")
@@ -117,7 +113,7 @@ def ranked_long(file: Source, args: Namespace) -> Ranked:
     if groups and groups.nunique().max() > 1:
         raise ValueError(f"the item {groups.nunique().idxmax()} is in more than one cluster")
     details += ", which were averaged" if args.run_column else ""
-    results = results[~summary_rows(results, file)]
+    results = results[~summary_rows(results, table.file)]
     ranks = _ranked_means(results, groups and groups.first(), args)
     return Ranked(ranks, measure, f"and {plural(len(results), 'item')}, with {details}")
 

@@ -14,17 +14,12 @@ _SORTED_BY = ["rank", "low", "joint_low", "estimate", "error", "shrunk", "chance
 _HEADINGS = ["Measured rank", "Rank interval, one row", "Rank interval, all rows", "Estimate"]
 
 
-def report(
-    ranks: Ranks,
-    source: str,
-    forecast: str,
-    measure: str = "the estimate",
-    order: str = "rank",
-    read: str = "",
-    counts: pd.DataFrame | None = None,
-) -> str:
-    """The page. `measure` says what is ranked, `read` what was read, and `counts` holds the events
-    and totals of rates. The rows open in `order`, "rank" or "chance"."""
+def report(ranks: Ranks, order: str, counts: pd.DataFrame | None, **said: str) -> str:
+    """The page, whose rows open in `order`, "rank" or "chance".
+
+    `counts` holds the events and totals of rates. `said` has the template's own words: the
+    `source`, the `measure` that is ranked, what was `read`, and the `forecast`.
+    """
     table = ranks.table.assign(contender=ranks.table.index.isin(ranks.contenders))
     probability = f"Probability of {'rank 1' if ranks.k == 1 else f'the top {ranks.k:,}'}"
     text, numbers = words.head(ranks, len(table)), table[_SORTED_BY]
@@ -37,19 +32,9 @@ def report(
     rows = (-table["chance"] if order == "chance" else table["rank"]).argsort(kind="stable")
     drawn = table if len(table) <= MOST_NAMED else words.likeliest(table).head(_FIRST_DRAWN)
     names = [_short(label) for label in drawn.index]
-    return page(
-        "rank.html",
-        text.iloc[rows],
-        numbers.iloc[rows],
-        chart(drawn, ranks.k, ranks.confidence, words.extreme(ranks), names),
-        ranks=ranks,
-        words=words,
-        source=source,
-        measure=measure,
-        read=read,
-        probability=probability,
-        forecast=forecast,
-    )
+    figure = chart(drawn, ranks.k, ranks.confidence, words.extreme(ranks), names)
+    own = {"ranks": ranks, "words": words, "probability": probability, **said}
+    return page("rank.html", text.iloc[rows], numbers.iloc[rows], figure, **own)
 
 
 def _short(label: object) -> str:

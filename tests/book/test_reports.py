@@ -9,6 +9,8 @@ import pytest
 import ranking_lib as rl
 from ranking_lib._command import main, rank_page
 
+SAID = {"source": "schools.csv", "measure": "the estimate", "read": "", "forecast": ""}
+
 LONG = "Royal Infirmary of the North-Western District, Cardiac Unit B"
 ODD = "St Zoë's </script><img src=x>"
 SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("main *")]
@@ -38,7 +40,7 @@ def read(visit, tmp_path):
         if command:
             main([*map(str, command), "--seed=0", "--html", str(path)])
         else:
-            path.write_text(rank_page.report(ranks, "schools.csv", ""), "utf-8")
+            path.write_text(rank_page.report(ranks, "rank", None, **SAID), "utf-8")
         return visit(path.as_uri(), within=path.as_uri(), width=width)
 
     return open_report
@@ -151,6 +153,6 @@ def test_a_report_is_legible_on_a_phone(read, tmp_path, command):
 
 def test_a_reader_without_scripts_still_gets_the_chart_and_the_rows(browser, ranks):
     with browser.new_page(java_script_enabled=False) as page:
-        page.set_content(rank_page.report(ranks, "schools.csv", ""))
+        page.set_content(rank_page.report(ranks, "rank", None, **SAID))
         assert names(page) == list(ranks.table.index)
         assert page.locator(".shapes i").last.is_visible()

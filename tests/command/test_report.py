@@ -50,10 +50,15 @@ def plan(study):
     return rl.plan_study(study.data, study.outcome, 20, rng=0)
 
 
+def league(ranks, order="rank", words=""):
+    said = dict.fromkeys(["source", "measure", "read", "forecast"], words)
+    return rank_page.report(ranks, order, None, **said)
+
+
 def test_a_report_stands_alone_and_keeps_text_as_text(study, plan):
     ranks = rl.rank_estimates({ODD: 3, "plain": 1}, 1, rng=0)
     ranks = dataclasses.replace(ranks, notes=[ODD])
-    for html in (rank_page.report(ranks, ODD, ODD, ODD), plan_page.report(study, plan)):
+    for html in (league(ranks, words=ODD), plan_page.report(study, plan)):
         page = Page(html)
         names = [tag for tag, _ in page.tags]
         assert (
@@ -70,7 +75,7 @@ def test_a_league_report_says_what_is_ranked_which_way_and_who_could_be_first():
     deaths = pd.Series({"Ash": 90, "Birch": 88, "Cedar": 40, "Deal": 10})
     for ascending, first, contenders in [(False, "highest", "Ash Birch"), (True, "lowest", "Deal")]:
         ranks = rl.rank_rates(deaths, 0 * deaths + 1000, k=2, ascending=ascending, rng=0)
-        prose = Page(rank_page.report(ranks, "a.csv", "", "deaths divided by patients")).prose
+        prose = Page(league(ranks, words="deaths divided by patients")).prose
         assert f"by deaths divided by patients . Rank 1 is the {first} ," in prose
         assert f"rank (1 is the {first})" in prose and "is best" not in prose
         assert f" {contenders} The whole table" in prose
@@ -79,7 +84,7 @@ def test_a_league_report_says_what_is_ranked_which_way_and_who_could_be_first():
 def test_the_list_and_the_column_are_the_contenders_and_not_the_intervals():
     """Ash leads by 1.8 standard errors, which is between the one-sided and two-sided values."""
     ranks = rl.rank_estimates({"Ash": 9, "Birch": 0}, [3, 4], rng=0)
-    page = Page(rank_page.report(ranks, "a.csv", ""))
+    page = Page(league(ranks))
     assert "which holds 1 of the 2 rows. Ash The whole table" in page.prose
     assert [(row[1], row[-1]) for row in page.table["data"]] == [
         ("1 to 2", "yes"),
@@ -90,7 +95,7 @@ def test_the_list_and_the_column_are_the_contenders_and_not_the_intervals():
 def test_the_rows_may_open_in_the_order_of_their_probability():
     scores = {"lucky": 9, "solid": 8.9, **{f"other {i}": i / 2 for i in range(12)}}
     ranks = rl.rank_estimates(scores, [8] + [0.5] * 13, rng=0)
-    page = Page(rank_page.report(ranks, "a.csv", "", order="chance"))
+    page = Page(league(ranks, "chance"))
     assert page.table["index"][:2] == ["solid", "lucky"]
     assert [row[0] for row in page.table["data"][:2]] == ["2", "1"]
     assert [row[0] for row in page.numbers[:2]] == [2, 1]
