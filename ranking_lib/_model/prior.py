@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import optimize, special
 
 from .._core.validation import Array
 
@@ -116,12 +116,6 @@ class Prior:
         """Independent true scores from this prior."""
         components = rng.choice(len(self.weights), size, p=self.weights)
         return rng.normal(self.means[components], self.sds[components])
-
-    def distribution(self, noise: float = 0) -> Any:
-        """The SciPy distribution of a true score, or of one measured with `noise`."""
-        sds = np.hypot(self.sds, noise)
-        parts = [stats.Normal(mu=mean, sigma=sd) for mean, sd in zip(self.means, sds, strict=True)]
-        return parts[0] if len(parts) == 1 else stats.Mixture(parts, weights=self.weights)
 
     def _log_densities(self, scores: Array, noise: Array | float) -> Array:
         """Of each score, up to a constant, with a row for each component."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._core.search import smallest_sample
 from .._core.validation import Array
+from .._model.distributions import Gaussian
 from .._model.laws import Law
 from .._model.prior import Prior
 from .._model.ranking import NoisyRanking
@@ -34,7 +35,8 @@ class PlugInForecast:
         return self._model(self._variances[0], n_samples, self._target)
 
     def _model(self, variance: float, n_samples: float, target: Target) -> NoisyRanking:
-        return target.model(Prior.gaussian(variance).distribution(), self._scale.sd(n_samples))
+        sigma_q = Prior.gaussian(variance).sds.item()
+        return target.model(Gaussian(0.0, sigma_q), self._scale.sd(n_samples))
 
     def _distribution(self, variance: float, n_samples: float, target: Target) -> Law:
         return self._model(variance, n_samples, target).overlap(target.k, method="gaussian")
