@@ -50,7 +50,7 @@ def labelled(X: Any, y: Any, *, needs_classes: bool = True) -> Labelled:
     import pandas as pd
 
     from .._core.outcome import read_outcome
-    from .._core.words import abridged, plural
+    from .._core.words import dropped
 
     X = as_container("X", X)
     data = numbers("X", X, ndim=2)
@@ -61,8 +61,7 @@ def labelled(X: Any, y: Any, *, needs_classes: bool = True) -> Labelled:
     if len(classes) < 2:
         raise ValueError(f"y must hold at least 2 classes, not {len(classes)}")
     if (missing := codes < 0).any():
-        samples = abridged(pd.DataFrame(X).index[missing])
-        message = f"Dropped {plural(missing.sum(), 'sample')} with no outcome: {samples}."
+        (message,) = dropped(pd.DataFrame(X).index[missing], "sample", " with no outcome")
         warnings.warn(message, stacklevel=3)
         data, codes = data[~missing], codes[~missing]
         X = X[~missing] if isinstance(X, pd.DataFrame) else data

@@ -47,8 +47,8 @@ class RelevantFeatures(Result):
     is_lower_bound: bool
     curve: FittedCurve | None
     ranking: Any
-    probabilities: Any = None
-    notes: tuple[str, ...] = ()
+    probabilities: Any
+    notes: tuple[str, ...]
 
     @property
     def features(self) -> Any:

@@ -19,3 +19,9 @@ def abridged(names: Sequence[object] | pd.Index, most: int = 5) -> str:
 def plural(number: SupportsInt, noun: str) -> str:
     """A number with its noun: "1 sample", "2,000 samples"."""
     return f"{int(number):,} {noun}{'' if int(number) == 1 else 's'}"
+
+
+def dropped(labels: pd.Index, noun: str, reason: str = "") -> list[str]:
+    """A note on the samples, features or names that are left out, or no note if there are none."""
+    note = f"Dropped {plural(len(labels), noun)}{reason}: {abridged(labels)}."
+    return [note] if len(labels) else []

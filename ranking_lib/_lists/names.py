@@ -10,7 +10,7 @@ from scipy import stats
 
 from .._core.limits import MAX_FEATURES
 from .._core.validation import Array
-from .._core.words import abridged, plural
+from .._core.words import abridged, dropped, plural
 
 _TOP_ONLY = 0.01  # Unmatched names that stand lower than the others, at this p-value, mean a top.
 _SHORT = 50  # On a shorter list that test has too little power to clear it.
@@ -45,8 +45,7 @@ def matched(
     if n_objects is None or n_objects == n_common:
         notes.append(f"Took the lists as whole rankings of the {n_common:,} names that all hold.")
         for label, order in zip(lists, orders, strict=True):
-            if len(lost := names[order[~common[order]]]):
-                notes.append(f"Dropped {plural(len(lost), 'name')} from {label}: {abridged(lost)}.")
+            notes += dropped(names[order[~common[order]]], "name", f" from {label}")
         renumbered, names, n_objects = common.cumsum() - 1, names[common], n_common
         orders = [renumbered[order[common[order]]] for order in orders]
     elif n_objects < len(names):

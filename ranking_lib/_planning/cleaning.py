@@ -9,7 +9,7 @@ from scipy import stats
 from .._core.arrays import standardised
 from .._core.outcome import Outcome
 from .._core.validation import Array
-from .._core.words import abridged, plural
+from .._core.words import dropped, plural
 from .design import Design
 from .scoring import FEW_UNITS
 
@@ -36,14 +36,8 @@ def complete(samples: pd.Index, y: Outcome, lacking: dict[str, Array], notes: li
                 f"have no {what}, and to drop them would bias the result. "
                 f"{remedy if is_time else 'Fill it in, or leave it out'}"
             )
-        report_dropped(samples[rows], "sample", f" with no {what}", notes)
+        notes += dropped(samples[rows], "sample", f" with no {what}")
     return ~np.any(list(lacking.values()), axis=0)
-
-
-def report_dropped(labels: pd.Index, noun: str, reason: str, notes: list[str]) -> None:
-    """Note the samples or features that are left out, if there are any."""
-    if len(labels):
-        notes.append(f"Dropped {plural(len(labels), noun)}{reason}: {abridged(labels)}.")
 
 
 def fill_gaps(values: Array, design: Design, notes: list[str]) -> None:
@@ -81,7 +75,7 @@ def leaks(values: Array, outcomes: list[Array], labels: pd.Index, notes: list[st
     if small:
         binary = np.all((filled == filled.min(axis=0)) | (filled == filled.max(axis=0)), axis=0)
         found &= ~binary | (binary.sum() <= _FEW_BINARY)
-    report_dropped(labels[found], "feature", " as a likely leak, a copy of the outcome", notes)
+    notes += dropped(labels[found], "feature", " as a likely leak, a copy of the outcome")
     if found.any():
         warnings.warn(notes[-1], stacklevel=4)
     return found

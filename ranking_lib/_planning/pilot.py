@@ -11,7 +11,7 @@ from .._core.limits import check_size
 from .._core.numeric import as_container, numbers
 from .._core.outcome import read_outcome
 from .._core.validation import Array
-from .._core.words import plural
+from .._core.words import dropped, plural
 from .._model.variances import VariancePrior
 from . import cleaning, inputs
 from .design import Design
@@ -70,7 +70,7 @@ def prepare(
     if counts:
         values, labels = log_expression(values, table.index[kept], labels, group_size, notes)
     varies = np.fmax.reduce(values) > np.fmin.reduce(values)
-    cleaning.report_dropped(labels[~varies], "constant feature", "", notes)
+    notes += dropped(labels[~varies], "constant feature")
     values, labels = values[:, varies], labels[varies]  # A copy, whose gaps may be filled.
     _require_features(labels)
     if (copies := cleaning.leaks(values, given, labels, notes)).any():
@@ -81,7 +81,7 @@ def prepare(
     residuals = design.residuals(standardised(values))
     left = np.einsum("ij,ij->j", residuals, residuals) / len(outcome)
     if not (free := left > _DETERMINED).all():
-        cleaning.report_dropped(labels[~free], "feature", " that covariates determine", notes)
+        notes += dropped(labels[~free], "feature", " that covariates determine")
         values, residuals = values[:, free], residuals[:, free]
         labels, left = labels[free], left[free]
     _require_features(labels)

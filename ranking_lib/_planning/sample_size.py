@@ -10,7 +10,7 @@ from scipy import special
 
 from .._core.progress import progress
 from .._core.search import FEWEST_SAMPLES, MOST_SAMPLES, smallest_sample
-from .._core.validation import one_of, real_number, whole_number
+from .._core.validation import checked_target, one_of, real_number, whole_number
 from .._model.arguments import population_of
 from .._model.distributions import Gaussian
 from .._model.laws import Law
@@ -79,8 +79,7 @@ def required_samples(
     38966
     """
     sigma_q = real_number("sigma_q", sigma_q, 0)
-    real_number("overlap", overlap, 0, 1)  # Passed on as given, since its precision matters.
-    probability = real_number("probability", probability, 0, 1, strict=True)
+    _, probability = checked_target(overlap, probability)  # `overlap` keeps its own precision.
     if method is not None:
         one_of("method", method, methods.METHODS)
     genes = population_of(Gaussian(0.0, 1.0), 1.0, n_objects, redraw, absolute, against)

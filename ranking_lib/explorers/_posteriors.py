@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from .._core.validation import Array
+from .._model.prior import gaussian_posterior
 from ..plotting import BLUE, GREEN, PURPLE, RED
 from ._explorer import INK, PALE, Axis, Control, Explorer, Grid, Panel, Series
 
@@ -70,7 +71,7 @@ def posteriors() -> Explorer:
 
 def _posterior(s: Array | float, error: Array | float) -> tuple[Array, Array, Array]:
     """The posterior's mean, its standard deviation, and its probability above the cut."""
-    mean, sd = np.divide(s, 1 + error**2), error / np.hypot(1, error)
+    mean, sd = gaussian_posterior(s, error, mean=0, sd=1)
     return mean, sd, special.ndtr((mean - CUT) / sd)
 
 
