@@ -16,7 +16,7 @@ from sphinx.util import logging
 from ranking_lib._printed import tex
 from ranking_lib._printed.displays import FOLDER_VARIABLE, displays_in
 
-from .displays import NO_VALUES, Display
+from .displays import Display
 from .steps import reading
 
 Row = dict[str, Any]  # the fields of a check, with its page and anchor
@@ -62,8 +62,6 @@ def classify(display: Display, source: str, checks: list[Row]) -> tuple[str, str
         return "printed", anchor
     if own:
         return "partly" if parts else "value", anchor
-    if display.status.remark == NO_VALUES and not reading.values_file(display.chapter).exists():
-        return "definition", ""  # TEMPORARY
     return display.status.kind if display.status.kind in MARKS else "", ""
 
 
