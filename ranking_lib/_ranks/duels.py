@@ -11,7 +11,7 @@ from scipy.sparse import csgraph
 from .._core.alignment import one_per_row
 from .._core.validation import Array, Seed
 from .._core.words import abridged, plural
-from .bradley_terry import Duels, fit
+from .bradley_terry import MOST_DUELS, Duels, fit
 from .estimates import rank_checked
 from .gaps import Difference
 from .inputs import Options, check_labels, cluster_codes, matching, refuse, whole_counts
@@ -45,7 +45,7 @@ def rank_duels(
     outcome : Series, array_like or float
         1 if the first won, 0 if it lost, and 0.5 for a draw. Incomplete rows are dropped.
     counts : Series or array_like, optional
-        How often each row happened. By default once.
+        How often each row happened. By default once. They can sum to 10¹².
     clusters : Series or array_like, optional
         A label for each row, if duels come in groups that share their noise, such as the votes on
         one prompt or the matches of one season.
@@ -88,15 +88,13 @@ def rank_duels(
     labels, a, b = _sides(first, second)
     results = matching("outcome", outcome, first, "first")
     y = results.to_numpy()
-    times = side = np.ones_like(y)
     refuse("outcome must be 1, 0 or 0.5", results, (y != 1) & (y != 0) & (y != 0.5) & ~np.isnan(y))
-    if counts is not None:
-        times = whole_counts("counts", matching("counts", counts, first, "first")).to_numpy()
-    if advantage is not None:
-        given = matching("advantage", advantage, first, "first")
-        refuse("advantage must be 1 or 0", given, ~given.isin([1, 0, np.nan]))
-        side = given.to_numpy()
-    usable = (a >= 0) & (b >= 0) & (a != b) & ~np.isnan(y + times + side)
+    times = whole_counts("counts", _optional("counts", counts, first)).to_numpy()
+    given = _optional("advantage", advantage, first)
+    refuse("advantage must be 1 or 0", given, ~given.isin([1, 0, np.nan]))
+    side = given.to_numpy()
+    usable = (a >= 0) & (b >= 0) & (a != b) & ~(np.isnan(y) | np.isnan(times + side))
+    times, side = np.broadcast_to(times, y.shape), np.broadcast_to(side, y.shape)
     notes = []
     if not usable.all():
         notes.append(
@@ -104,12 +102,14 @@ def rank_duels(
             f"sides: {abridged(results.index[~usable])}."
         )
     if clusters is None:  # Like duels can then be counted. Dropped rows count as kind 0.
-        kinds = np.where(usable, 6 * (a * len(labels) + b) + 3 * side + 2 * y, 0).astype(int)
+        kinds = (((a * len(labels) + b) * 2 + (side == 1)) * 3 + (y > 0) + (y == 1)) * usable
         totals = np.bincount(kinds, times)
         kinds = np.flatnonzero(totals)
         (a, b), side, y = np.divmod(kinds // 6, len(labels)), kinds // 3 % 2, kinds % 3 / 2
         times, usable = totals[kinds], kinds > 0
     rows = np.flatnonzero(usable & (times > 0))
+    if (total := times[rows].sum()) > MOST_DUELS:
+        raise ValueError(f"counts must sum to at most {MOST_DUELS:,.0f}, not {total:,.0f}")
     met = np.zeros((len(labels), len(labels)), bool)
     met[a[rows], b[rows]] = True
     kept, caveats = _linked(met, labels)
@@ -141,10 +141,9 @@ def rank_duels(
         f"with a draw counted as half a win, {'an' if side.any() else 'no'} advantage for the "
         f"first side, and {errors}. "
     )
-    scores, sds = pd.Series(estimates[:n], labels[kept]), np.sqrt(covariance.diagonal().clip(0))
-    ranks = rank_checked(
-        scores, sds[:n], covariance[:n, :n], options, notes, df[:n], source, caveats
-    )
+    scores, sds = pd.Series(estimates[:n], labels[kept]), np.sqrt(covariance.diagonal())
+    ranks = rank_checked(scores, sds[:n], covariance[:n, :n], df[:n], options, notes, source)
+    ranks = replace(ranks, caveats=(*caveats, *ranks.caveats))
     if not side.any():
         return ranks
     worth, margin = estimates[n].item(), special.stdtrit(df[n], (1 + confidence) / 2) * sds[n]
@@ -156,6 +155,12 @@ def _listed(labels: Any) -> Any:
     """A list as an array of its own objects. NumPy would copy text, and take tuples apart."""
     flat = isinstance(labels, list | tuple) and pd.api.types.is_hashable(tuple(labels[:1]))
     return np.fromiter(labels, object, len(labels)) if flat else labels
+
+
+def _optional(name: str, values: Any, first: Any) -> pd.Series:
+    """A number for each duel, or one for them all, which by default is 1."""
+    values = 1 if values is None else values
+    return matching(name, values, [0] if np.isscalar(values) else first, "first")
 
 
 def _sides(first: Any, second: Any) -> tuple[pd.Index, Array, Array]:

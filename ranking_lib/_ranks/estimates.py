@@ -1,7 +1,7 @@
 """Ranks from estimates with standard errors, or with a covariance."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -111,42 +111,41 @@ def rank_estimates(
     if covariance is not None:
         covariance = _covariance(covariance, estimates, kept)
     sds = given.to_numpy()[kept] if covariance is None else np.sqrt(covariance.diagonal())
-    ranks = rank_checked(values[kept], sds, covariance, options, notes, degrees, "", caveats)
-    return replace(ranks, caveats=(*ranks.caveats, *_dependence(ranks)))
+    ranks = rank_checked(values[kept], sds, covariance, degrees, options, notes)
+    return replace(ranks, caveats=(*caveats, *ranks.caveats, *_dependence(ranks)))
 
 
 def rank_checked(
     estimates: pd.Series,
     errors: Array,
     covariance: Array | None,
+    df: Array,
     options: Options,
     notes: list[str],
-    df: Array | float = math.inf,
     source: str = "",
-    caveats: Sequence[str] = (),
 ) -> Ranks:
     """`rank_estimates` after its checks. `source` says where the estimates are from."""
     unit = float(max(estimates.abs().max(), errors.max()) or 1)
     noise = np.where(errors > _NEGLIGIBLE * unit, errors / unit, 0)
-    if noise.any() and not noise.all():
-        exact = abridged(estimates.index[noise == 0])
-        caveats = [*caveats, f"This takes as exactly known what has an error of 0: {exact}."]
-    degrees = np.minimum(np.broadcast_to(df, noise.shape), KNOWN)
+    degrees = np.minimum(df, KNOWN)
     scaled = None if covariance is None else covariance / unit / unit
     scores = Scores(estimates.to_numpy() / unit, noise, degrees, scaled)
     intervals = scores.intervals(options)
     data = scores.likelihood(intervals.groups)
     tests = f"{source}Pairs were compared by {'z' if degrees.min() == KNOWN else 't'} tests."
     ranks = summarise(estimates, errors, scores, intervals, data, options, notes, tests, unit)
-    return replace(ranks, caveats=tuple(caveats))
+    if noise.all() or not noise.any():
+        return ranks
+    exact = abridged(estimates.index[noise == 0])
+    return replace(
+        ranks, caveats=(f"This takes as exactly known what has an error of 0: {exact}.",)
+    )
 
 
-def _degrees(df: Any, estimates: Any, kept: Array) -> Array | float:
+def _degrees(df: Any, estimates: Any, kept: Array) -> Array:
     """The degrees of freedom of the errors that are kept. They may be infinite."""
-    if df is None:
-        return math.inf
     if np.ndim(as_container("df", df)) == 0:
-        df = [df] * len(kept)
+        df = np.full(len(kept), math.inf if df is None else df)
     given = numbers("df", one_per_row("df", df, estimates, "estimates"), finite=False, missing=True)
     degrees = pd.Series(given, pd.Series(estimates).index)[kept]
     refuse("df must be at least 1", degrees, ~(degrees >= 1))

@@ -14,7 +14,6 @@ from .._core.arrays import kth_highest
 from .._core.search import smallest_multiple
 from .._core.validation import Array, checked_target, real_number
 from .inputs import Options
-from .likelihood import Correlated
 from .posterior import Posterior
 
 _EXTREME = 0.0004  # No probability closer than this to 0 or 1 can be told from the simulation.
@@ -68,22 +67,23 @@ class Forecast:
 
             return smallest_multiple(enough)
 
-        truths = np.vstack(list(posterior.draws(min(_NUMBERS[0] // len(data.scores), wanted), rng)))
+        batches = posterior.draws(min(_NUMBERS[0] // len(data.scores), wanted), rng)
+        truths = np.vstack([truths for truths, _ in batches])
         rough = search(truths, data.draw_noise(len(truths), rng), right(truths))
         if len(truths) == wanted:
             return rough
         rough = float(np.clip(rough, 1e-6, 1e4))
-        if not isinstance(data, Correlated):
-            posterior = posterior.marginal(posterior.near(truths, self.options, rough))
-        n, shifts, parts = len(posterior.data.scores), _SHIFTS if k < _LONG_LIST else 1, []
-        for noise in posterior.noises(min(_NUMBERS[1] // n, wanted, _MOST_DRAWS), rng):
-            truths = posterior.draw(noise, rng)
+        near = posterior.near(truths, self.options, rough)
+        posterior, kept = posterior.marginal(near)
+        shifts, parts = _SHIFTS if k < _LONG_LIST else 1, []
+        for batch in posterior.draws(min(_NUMBERS[1] // kept.sum(), wanted, _MOST_DRAWS), rng):
+            truths, noise = (x.compress(near[kept], 1) for x in batch)
             correct, best = right(truths), top(merit(truths), k)
             # Another row's noise is independent of this row's true scores, and so is its negative.
             for shift, sign in itertools.product(range(1, len(noise))[:shifts], (1, -1)):
                 new = sign * np.roll(noise, shift, axis=0)
                 measured = merit(truths + new / math.sqrt(rough))
                 np.put_along_axis(measured, best, np.inf, 1)
-                leaders = top(measured, min(3 * k + 20, n))  # Only these are kept in memory.
+                leaders = top(measured, min(3 * k + 20, near.sum()))  # The rest are forgotten.
                 parts.append([np.take_along_axis(x, leaders, 1) for x in (truths, new, correct)])
         return search(*map(np.vstack, zip(*parts, strict=True)))

@@ -63,8 +63,8 @@ def matching(name: str, values: Any, first: Any, first_name: str) -> pd.Series:
 
 def _as_numbers(name: str, values: pd.Series) -> pd.Series:
     """Floats, with NaN for what is missing."""
-    floats = pd.Series(numbers(name, values, missing=True), values.index, name=values.name)
-    refuse(f"{name} must be below {LARGEST:g}", floats, floats.abs() >= LARGEST)
+    floats = pd.Series(numbers(name, values, missing=True), values.index, copy=False)
+    refuse(f"{name} must be below {LARGEST:g}", floats, (floats >= LARGEST) | (floats <= -LARGEST))
     return floats
 
 

@@ -54,6 +54,7 @@ def as_z(t: Any, df: Any) -> Any:
     return -np.sign(t) * special.ndtri(special.stdtr(df, -np.abs(t)))
 
 
+@np.errstate()  # Restores the buffer size.
 def by_pairs(z: Array, noise: PairNoise | None, options: Options) -> Intervals:
     """Test every pair, stepping down (Mogstad, Romano, Shaikh and Wilhelm).
 
@@ -69,10 +70,12 @@ def by_pairs(z: Array, noise: PairNoise | None, options: Options) -> Intervals:
         one_sided = -special.ndtri(level / (n - 1))
         method = "Holm's critical values"
     else:
+        np.setbufsize(256)  # NumPy copies rows that fit its buffer, which doubles the time.
         maxima = _Maxima(z, noise, draws, options.rng)
         own = [maxima.critical_value([i], level) for i in range(n)]
         joint = maxima.critical_value(range(n), level)
-        one_sided = as_z(np.sort(maxima.behind)[:, -math.floor(level * (draws + 1))], noise.df)
+        behind = np.sort(maxima.behind)[:, -math.floor(level * (draws + 1))]
+        one_sided = as_z(behind.astype(float), noise.df)
         method = f"critical values from {draws:,} {noise.source}"
 
     def ends(critical: Array | float) -> tuple[Array, Array]:
@@ -132,12 +135,12 @@ def _groups(order: Array, weakest: Array) -> list[Array]:
     return [group for part, inside in parts for group in _groups(part, inside[:-1])]
 
 
-def _step_down(z: Array, critical_value: Callable[[float], float]) -> float:
+def _step_down(z: Array, critical_value: Callable[[float], float], last: float = math.inf) -> float:
     """Lower the critical value until it rejects no more hypotheses.
 
     ``critical_value(last)`` allows only for the hypotheses that the last value did not reject.
     """
-    value = critical_value(last := critical_value(math.inf))
+    value = critical_value(last)
     while np.any((np.abs(z) > value) & (np.abs(z) <= last)):
         last, value = value, critical_value(value)
     return value
@@ -153,36 +156,40 @@ class _Maxima:
 
     def __init__(self, z: Array, noise: PairNoise, draws: int, rng: np.random.Generator) -> None:
         self.z, self.noise, self.drawn = z, noise, noise.draw(draws, rng)
-        ahead, behind = np.zeros((2, len(z), draws), np.float32)
+        self.ahead, self.behind = most, least = np.zeros((2, len(z), draws), np.float32)
         for i in range(len(z)):  # Each pair is found once, and serves both of its objects.
             pairs = noise.statistics(i, self.drawn, i)
-            for mine, theirs in ((ahead, behind), (behind, ahead)):
-                np.maximum(mine[i], pairs.max(axis=0), out=mine[i])
-                np.maximum(theirs[i:], pairs, out=theirs[i:])
-                pairs *= -1
-        self.behind, self.largest = behind.astype(float), np.maximum(ahead, behind, dtype=float)
+            # An object's row holds the others' statistics against it, until its own turn comes.
+            ahead, behind = np.maximum(-least[i], pairs.max(0)), np.maximum(most[i], -pairs.min(0))
+            np.maximum(most[i:], pairs, out=most[i:])
+            np.minimum(least[i:], pairs, out=least[i:])
+            most[i], least[i] = ahead, behind
 
     def critical_value(self, objects: Sequence[int], level: float) -> float:
         """What noise exceeds with probability `level`, in some open hypothesis about `objects`,
-        which are one or all."""
-        largest = self.largest[objects].max(axis=0)
+        which are one or all. The steps are left out if they could reject nothing more."""
+        largest = np.maximum(self.ahead[objects], self.behind[objects]).max(axis=0)
         beyond = math.floor(level * (len(largest) + 1))
         # One order of each pair always stays open, so a step seldom more than halves the
         # probability of passing a value. We look again only at extreme draws, and bound the rest.
-        extreme = np.argsort(-largest)[: 3 * beyond]
-        drawn, floor = self.drawn.take(extreme, axis=1), largest[extreme[-1]]
-        alone = self.noise.statistics(objects[0], drawn) if len(objects) == 1 else None
+        limits = np.sort(largest)[::-1][: 3 * beyond][[beyond - 1, -1]].astype(float)
+        first, floor = as_z(limits, self.noise.df)
+        sizes = np.abs(self.z[objects])
+        if not np.any((sizes > floor) & (sizes <= first)):
+            return first
+        # Only a pair whose z is between those two values can close in a later step.
+        drawn, reached, doubtful = self.drawn.compress(largest >= limits[1], 1), limits[1], []
+        for i in objects:
+            statistics = self.noise.statistics(i, drawn, i if len(objects) > 1 else 0)
+            z = self.z[i, -len(statistics) :]
+            upward, downward = statistics[z <= floor].max(0), -statistics[-z <= floor].min(0)
+            reached = np.maximum(reached, np.maximum(upward, downward))
+            rows = np.flatnonzero((np.abs(z) > floor) & (np.abs(z) <= first))
+            doubtful.append((np.abs(z[rows]), np.sign(z[rows, None]) * statistics[rows]))
+        sizes, statistics = map(np.concatenate, zip(*doubtful, strict=True))
 
         def given(last: float) -> float:
-            if last == math.inf:
-                return float(as_z(largest[extreme[beyond - 1]], self.noise.df))
-            reached = np.full(len(extreme), floor)
-            for i in objects:
-                statistics = self.noise.statistics(i, drawn, i) if alone is None else alone
-                z = self.z[i, -len(statistics) :]
-                upward = statistics[z <= last].max(axis=0)
-                downward = -statistics[-z <= last].min(axis=0)
-                reached = np.max([reached, upward, downward], axis=0)
-            return float(as_z(np.sort(reached)[-beyond], self.noise.df))
+            maxima = np.maximum(reached, statistics[sizes <= last].max(axis=0, initial=0))
+            return as_z(np.sort(maxima)[-beyond], self.noise.df)
 
-        return _step_down(self.z[objects], given)
+        return _step_down(sizes, given, first)

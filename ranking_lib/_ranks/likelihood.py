@@ -12,7 +12,7 @@ from scipy import special
 
 from .._core.validation import Array
 from .._model.prior import gaussian_posterior
-from .pair_noise import noise_factor
+from .pair_noise import LARGE, noise_factor
 
 _MEDIAN_WIDTH = 3  # The median that we give to a prior's sd, as a multiple of the typical noise.
 _MEDIAN_LOG_ODDS = 0.5  # For rates it is at most this sd of the log odds, however few the trials.
@@ -54,8 +54,8 @@ class Gaussian:
 
     def draw(self, means: Array, sds: Array, noise: Array, rng: np.random.Generator) -> Array:
         """True scores from the posterior, made from draws of the `noise`."""
-        centres, spreads = gaussian_posterior(self.scores, self.noise, means, sds)
-        return centres - noise * spreads / np.where(self.noise > 0, self.noise, 1)
+        reliability = sds**2 / (sds**2 + self.noise**2)
+        return (self.scores - means) * reliability + means - np.sqrt(reliability) * noise
 
     def draw_noise(self, repeats: int, rng: np.random.Generator) -> Array:
         """The noise of new studies like this one."""
@@ -72,6 +72,8 @@ class Correlated(Gaussian):
     covariance: Array
 
     def __getitem__(self, objects: Array) -> "Correlated":
+        if len(self.scores[objects]) == len(self.scores):
+            return self  # Objects stay in order, so this keeps what has been computed.
         block = self.covariance[np.ix_(objects, objects)]
         return Correlated(self.scores[objects], self.noise[objects], block)
 
@@ -89,22 +91,32 @@ class Correlated(Gaussian):
         """Matheron's rule: perturb the scores by noise, and shrink them towards a draw from the
         prior. Groups keep the correlation between them, since they share the draws of `noise`."""
         perturbed = self.scores - noise
-        return perturbed - self._shrinkage(perturbed - sds * rng.standard_normal(noise.shape), sds)
+        apart = perturbed - sds * rng.standard_normal(noise.shape)
+        return perturbed - self._shrinkage(apart, sds, self._precision(sds))
 
     def draw_noise(self, repeats: int, rng: np.random.Generator) -> Array:
-        return rng.standard_normal((repeats, len(self.scores))) @ self._factor.T
+        white = rng.standard_normal((repeats, len(self.scores)))
+        return np.matmul(white, self._factor.T, dtype=self._precision(self.noise)).astype(float)
 
-    def _shrinkage(self, scores: Array, sds: Array) -> Array:
+    def _precision(self, sds: Array) -> type:
+        """Single precision halves the time of large products. It serves where its rounding is
+        under about a thousandth of the least noise and of the least of these `sds`."""
+        size = max(np.ptp(self.scores), self.covariance.diagonal().max() ** 0.5, 1e-9)
+        coarse = sds.min(initial=self.noise.min()) > 1e-4 * size
+        return np.float32 if coarse and len(self.scores) > LARGE else float
+
+    def _shrinkage(self, scores: Array, sds: Array, precision: type = float) -> Array:
         """How far each row of scores is shrunk towards its own generalised least-squares mean.
 
         The row's inverse-variance mean stays where it is. With correlated noise the other mean can
         lie outside the group, and moving there would carry the group past its neighbours.
         """
         variances, axes = self._eigen
-        turned, ones = (scores - scores[:, :1]) @ axes, axes.sum(axis=0)
-        weights = ones / (sds**2 + variances)
-        centres = np.sum(weights * turned, axis=1) / (weights @ ones)
-        moves = (turned - np.outer(centres, ones)) * variances / (sds**2 + variances) @ axes.T
+        totals, ones = np.add(sds**2, variances, dtype=precision), axes.sum(0).astype(precision)
+        turned = np.matmul(scores - scores[:, :1], axes, dtype=precision)
+        centres = np.vecdot(ones / totals, turned) / (1 / totals @ ones**2)
+        moves = (turned - np.outer(centres, ones)) * (variances.astype(precision) / totals)
+        moves = np.matmul(moves, axes.T, dtype=precision)
         return moves - moves @ precision_weights(self.covariance.diagonal())[:, None]
 
     @cached_property
@@ -170,7 +182,8 @@ class Binomial(Gaussian):
 
 def precision_weights(variances: Array) -> Array:
     """The weights of an inverse-variance mean, which leaves out objects that have no noise."""
-    return special.softmax(-np.log(np.where(variances > 0, variances, 1e300)))
+    variances = np.where(variances > 0, variances, 1e300)
+    return (weights := variances.min() / variances) / weights.sum()
 
 
 def _regress(scores: Array, loadings: Array, variances: Array) -> Array:

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import linalg
 
 from .._core.arrays import standardised
 from .._core.validation import Array
 
+LARGE = 500  # Past this many objects, most of the time goes on work with their covariance.
 _SAME_NOISE = 1e-6  # A difference's sd is at least this share of its parts': less is rounding.
 _MOST_BLOCKS = 200  # More items are resampled in random blocks, which keeps their mean's skewness.
 # A resample's sd counts as at least this share of the sample's. Otherwise one wild result, by being
@@ -25,8 +27,13 @@ def noise_factor(covariance: Array) -> Array:
     """A matrix that turns independent standard Gaussians into noise with this covariance."""
     sds = np.sqrt(covariance.diagonal().clip(0))
     units = np.where(sds > 0, sds, 1)  # Without these, a huge error would swamp the small ones.
-    variances, axes = np.linalg.eigh(covariance / np.outer(units, units))
-    return sds[:, None] * axes * np.sqrt(variances.clip(0))
+    correlations = covariance / np.outer(units, units)
+    # Cholesky's factor is ten times quicker for a large table, but rounding can defeat it.
+    factor, failed = linalg.lapack.dpotrf(correlations + 1e-13 * np.eye(len(sds)), lower=True)
+    if failed or len(sds) <= LARGE:
+        variances, axes = np.linalg.eigh(correlations)
+        factor = axes * np.sqrt(variances.clip(0))
+    return sds[:, None] * factor
 
 
 @dataclass(frozen=True, eq=False)

@@ -104,22 +104,16 @@ class Posterior:
             means[group.members] = group.mean()
         return means
 
-    def draws(self, repeats: int, rng: np.random.Generator) -> Iterator[Array]:
-        """Batches of true scores, with a row for each draw and a column for each object."""
-        return (self.draw(noise, rng) for noise in self.noises(repeats, rng))
-
-    def noises(self, repeats: int, rng: np.random.Generator) -> Iterator[Array]:
-        """Batches of the noise, in the same shape."""
+    def draws(self, repeats: int, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+        """Batches of true scores, with a row for each draw and a column for each object, and the
+        noise that they were made from. Each row depends on its own row of the noise alone."""
         size = max(1, _BATCH // len(self.data.scores))
         for start in range(0, repeats, size):
-            yield self.data.draw_noise(min(size, repeats - start), rng)
-
-    def draw(self, noise: Array, rng: np.random.Generator) -> Array:
-        """True scores. Each row depends on its own row of the `noise`, and on no other."""
-        truths = np.empty_like(noise)
-        for group in self.groups:
-            truths[:, group.members] = group.draw(noise.take(group.members, axis=1), rng)
-        return truths
+            noise = self.data.draw_noise(min(size, repeats - start), rng)
+            truths = np.empty_like(noise)
+            for group in self.groups:
+                truths[:, group.members] = group.draw(noise.take(group.members, axis=1), rng)
+            yield truths, noise
 
     def near(self, truths: Array, options: Options, multiple: float = np.inf) -> Array:
         """Which objects can reach the top k: in truth, of which `truths` are draws, or in a new
@@ -131,14 +125,18 @@ class Posterior:
         by_estimate = options.merit(self.data.scores) + _REACH[1] * noise
         return np.maximum(by_draws, by_estimate) >= cuts.mean()
 
-    def marginal(self, kept: Array) -> "Posterior":
-        """The same distribution, of the `kept` objects alone. Their noise must be independent."""
-        places, groups = np.cumsum(kept) - 1, []
-        for group in self.groups:
+    def marginal(self, near: Array) -> tuple["Posterior", Array]:
+        """The same distribution of fewer objects, and which those are: the `near` ones, with the
+        rest of their groups if the noise is correlated."""
+        kept, groups = near.copy(), [group for group in self.groups if near[group.members].any()]
+        if isinstance(self.data, Correlated):
+            kept[np.concatenate([group.members for group in groups])] = True
+        places = np.cumsum(kept) - 1
+        for i, group in enumerate(groups):
             inside = kept[group.members]
             members, shares = places[group.members[inside]], group.memberships[:, inside]
-            groups += [replace(group, members=members, data=group.data[inside], memberships=shares)]
-        return Posterior(self.data[kept], groups)
+            groups[i] = replace(group, members=members, data=group.data[inside], memberships=shares)
+        return Posterior(self.data[kept], groups), kept
 
 
 def _fit(members: Array, data: Gaussian) -> _Group:
@@ -157,16 +155,16 @@ def _fit(members: Array, data: Gaussian) -> _Group:
     # A flat prior on the centre multiplies the peak of the likelihood by its standard error.
     weights = special.softmax(np.log(prior) + fits + np.log(errors))
 
-    large = len(members) >= _FEWEST_FOR_MIXTURE
-    mixture = _mixture(data, typical) if large else Prior.gaussian(1)  # That gets no weight.
-    joint = np.log(mixture.weights)[:, None] + data.log_densities(*_components(mixture))
-    if isinstance(data, Correlated):  # The two fits must be judged by the same likelihood.
-        fits = _independent(data).pooled(widths[:, None])[2]
-    gain = special.logsumexp(joint, axis=0).sum() - fits.max()
-    parameters = max(len(mixture.weights), _EXTRA_PARAMETERS)
-    share = special.expit(gain - parameters) if large else 0
+    mixture, share, memberships = Prior.gaussian(1), 0, np.ones((1, len(members)))
+    if len(members) >= _FEWEST_FOR_MIXTURE:
+        mixture = _mixture(data, typical)
+        joint = np.log(mixture.weights)[:, None] + data.log_densities(*_components(mixture))
+        if isinstance(data, Correlated):  # The two fits must be judged by the same likelihood.
+            fits = _independent(data).pooled(widths[:, None])[2]
+        gain = np.logaddexp.reduce(joint).sum() - fits.max()
+        share = special.expit(gain - max(len(mixture.weights), _EXTRA_PARAMETERS))
+        memberships = special.softmax(joint, axis=0).cumsum(axis=0)
     weights = np.r_[(1 - share) * weights, share]
-    memberships = special.softmax(joint, axis=0).cumsum(axis=0)
     return _Group(members, data, weights, widths, centres, errors, mixture, memberships)
 
 

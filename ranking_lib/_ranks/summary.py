@@ -20,6 +20,7 @@ from .scores import Scores
 _DRAWS = (1000, 10_000)  # Fewest and most. A probability has an sd of at most 1/(2√draws).
 _OBJECT_DRAWS = 1_000_000  # Objects × draws, between those limits.
 _SCOUTS = 20  # Draws that show which objects of a long table are too far behind to draw again.
+_FEW_GROUPS = 10  # A table with more groups counts as long, since most are then far behind.
 
 
 def summarise(
@@ -86,14 +87,15 @@ def _chances(posterior: Posterior, intervals: Intervals, options: Options, repea
     ruled_out, certain = intervals.low > k if k > 1 else ~intervals.contends, intervals.high <= k
 
     def in_top(posterior: Posterior, head_start: Array | float = 0) -> Array:
-        merits = (options.merit(b) + head_start for b in posterior.draws(repeats, options.rng))
+        merits = (options.merit(b) + head_start for b, _ in posterior.draws(repeats, options.rng))
         return np.divide(sum(membership(batch, k).sum(axis=0) for batch in merits), repeats)
 
-    if len(certain) > MOST_PAIRED:
-        scouts = np.vstack(list(posterior.draws(_SCOUTS, options.rng)))
-        near = posterior.near(scouts, replace(options, k=min(k + _SCOUTS, len(certain))))
-        chance = np.zeros(len(near))
-        chance[near] = in_top(posterior.marginal(near))
+    if len(certain) > MOST_PAIRED or len(posterior.groups) > _FEW_GROUPS:
+        scouts = np.vstack([truths for truths, _ in posterior.draws(_SCOUTS, options.rng)])
+        spare = min(len(certain) // 100, _SCOUTS, len(certain) - k)
+        near = posterior.near(scouts, replace(options, k=k + spare))
+        (fewer, kept), chance = posterior.marginal(near), np.zeros(len(near))
+        chance[kept] = in_top(fewer)
     else:
         chance = in_top(posterior)
     against = np.max([chance[ruled_out].sum() / k, *chance[ruled_out], *(1 - chance[certain])])

@@ -7,7 +7,7 @@ import pytest
 from scipy import integrate, linalg, optimize, stats
 
 import ranking_lib as rl
-from ranking_lib._ranks import words
+from ranking_lib._ranks import likelihood, pair_noise, summary, words
 
 
 def test_a_gaussian_prior_is_recovered():
@@ -302,3 +302,35 @@ def test_studies_that_share_their_draws_give_the_answer_of_independent_ones():
     wanted = (stats.norm.ppf(0.95 ** (1 / 150)) / 100) ** 2
     found = rl.rank_estimates(scores, covariance=np.diag(errors**2), rng=0).data_needed()
     assert found == pytest.approx(wanted, rel=0.03)
+
+
+@pytest.mark.parametrize("k", [1, 6])
+def test_leaving_out_groups_that_are_far_behind_changes_no_chance(monkeypatch, k):
+    rng = np.random.default_rng(0)
+    scores, loadings = rng.normal(np.arange(15).repeat(4) * 20), rng.normal(0, 0.5, (60, 3))
+    options = {"covariance": np.eye(60) + loadings @ loadings.T, "k": k, "rng": 0}
+    quick = rl.rank_estimates(scores, **options).table["chance"]
+    monkeypatch.setattr(summary, "_FEW_GROUPS", 60)
+    whole = rl.rank_estimates(scores, **options).table["chance"]
+    assert 0 < (quick - whole).abs().max() < 0.025
+
+
+@pytest.mark.parametrize(("width", "shared"), [(1, 1), (1e-5, 1), (1, 1e6)])
+def test_single_precision_is_used_only_where_it_cannot_matter(monkeypatch, width, shared):
+    def draws():
+        rng = np.random.default_rng(0)
+        data = likelihood.Correlated(rng.normal(size=501), np.ones(501), np.eye(501) + shared**2)
+        sds = np.full((10, 1), width)
+        return np.diff(data.draw(0 * sds, sds, data.draw_noise(10, rng), rng))
+
+    quick = draws()
+    monkeypatch.setattr(likelihood, "LARGE", 501)
+    assert np.abs(quick - draws()).max() < 1e-4 * width
+
+
+@pytest.mark.parametrize("rounding", [0, 1e-7])
+def test_a_large_singular_covariance_gets_its_noise_even_if_it_was_rounded(rounding):
+    loadings = np.random.default_rng(0).normal(size=(501, 20))
+    covariance = loadings @ loadings.T - rounding * np.eye(501)
+    factor = pair_noise.noise_factor(covariance)
+    np.testing.assert_allclose(factor @ factor.T, covariance, atol=1e-6)

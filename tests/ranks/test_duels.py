@@ -75,6 +75,62 @@ def test_lopsided_duels_converge():
     np.testing.assert_allclose(-np.diff(ranks.table["estimate"]), np.log((10**6 + 0.5) / 1.5), 1e-5)
 
 
+@pytest.mark.parametrize("many", [1e9, 1e11])
+def test_huge_counts_beside_small_ones_get_the_right_scores_and_errors(many):
+    # In a chain, each gap is the log odds of its own pair, with half a win added to each side.
+    wins, losses = np.array([[2 * many, 3, many, 1, many], [many, 1, 2, 4, 3 * many]])
+    first = np.tile(np.arange(5), 2)
+    ranks = rl.rank_duels(first, first + 1, np.repeat([1, 0], 5), counts=np.r_[wins, losses])
+    gaps = [ranks.difference(i, i + 1) for i in range(5)]
+    errors = np.sqrt(1 / (wins + 0.5) + 1 / (losses + 0.5))
+    misses = [gap.estimate for gap in gaps] - np.log((wins + 0.5) / (losses + 0.5))
+    assert np.abs(misses / errors).max() < 0.001
+    np.testing.assert_allclose([gap.error for gap in gaps], errors, rtol=0.001)
+
+
+def test_huge_counts_do_not_round_away_the_misfit_of_small_ones():
+    # A billion duels and a hundred billion fix a gap equally well, so the errors must agree.
+    def errors(many):
+        counts = [many, 40, 40, 40, 2 * many, many, 5, 5, 5, many]
+        duels = [*"abcde"] * 2, [*"bcdaa"] * 2, np.repeat([1, 0], 5)
+        ranks = rl.rank_duels(*duels, counts=counts, advantage=False)
+        assert "does not explain" in ranks.caveats[0]
+        return ranks.table["error"].sort_index()
+
+    for many in (1e10, 3e10, 1e11):
+        np.testing.assert_allclose(errors(many), errors(1e9), rtol=0.001)
+
+
+def test_upsets_at_very_long_odds_leave_errors_on_the_scale_of_the_scores():
+    ranks = rl.rank_duels([*"abcdae"], [*"bcdaea"], 1, counts=[1e9, 1e9, 1e9, 3, 5, 5])
+    assert ranks.table.index[2:].tolist() == [*"bcd"]
+    assert 1 < ranks.table["error"].max() < 2 * np.ptp(ranks.table["estimate"])
+
+
+def test_counts_past_the_limit_are_refused():
+    with pytest.raises(ValueError, match="counts must sum to at most 1,000,000,000,000, not 1,2"):
+        rl.rank_duels(["a", "b"], ["b", "a"], 1, counts=6e11)
+
+
+def test_counts_that_leave_meaningless_errors_are_refused():
+    with pytest.raises(ValueError, match="counts are too uneven"):
+        rl.rank_duels(["a"] * 2, ["b"] * 2, [1, 0], counts=[1e9, 1], clusters=[1, 2])
+
+
+def test_clusters_whose_disagreement_rounds_away_a_small_pair_are_refused():
+    duels = [*"aabbbb"], [*"bbcccc"], [1, 0] * 3
+    options = {"clusters": [1, 2, 1, 1, 2, 2], "advantage": False}
+    assert rl.rank_duels(*duels, counts=[1e5, 1e5, 1, 1, 1, 1], **options).table["error"].max() < 2
+    with pytest.raises(ValueError, match="counts are too uneven"):
+        rl.rank_duels(*duels, counts=[1e9, 1e9, 1, 1, 1, 1], **options)
+
+
+def test_information_that_is_singular_after_rounding_is_refused():
+    chain = bradley_terry.Duels(4, np.arange(3), np.arange(1, 4), np.zeros(3))
+    with pytest.raises(ValueError, match="counts are too uneven"):
+        chain.inverse(np.array([2.0**40, 1e-30, 2.0**40]))
+
+
 def test_a_fit_that_does_not_converge_says_so(monkeypatch):
     monkeypatch.setattr(bradley_terry, "_MOST_STEPS", 2)
     with pytest.raises(ValueError, match="did not converge"):
