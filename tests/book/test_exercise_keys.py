@@ -111,6 +111,39 @@ def test_a_formula_may_have_a_left_side_and_its_symbols_are_spelt_out():
     assert r"typed like this: `\omega`" in mark(part, "2w")["message"]
 
 
+SPELT = Formula(
+    "",
+    r"\frac{\bar s \mu_1^2}{2} + \sqrt{2\pi} e^{-l}",
+    over={r"\bar s": (1.0, 2.0), "mu_1": (1.0, 2.0), "l": (1.0, 2.0)},
+).part()
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        r"\overline{s}\mu_1^2/2 + \sqrt{2\pi}\operatorname{exp}(-\ell)",
+        "½ s\u0304 \u00b5₁² + √(2π) (e^ℓ)⁻¹",
+        r"\bar s*mu_1**2/2 + np.sqrt(2*np.pi)*exp(-l)",
+        r"\bar s mu_1^(1 + (3 - 2))/2 + (2pi)**0.5 * e**(-l)",
+        r"\bar s \mu_1^2/2 + √2 * √π * \mathrm{e}^{-l}",
+    ],
+)
+def test_a_formula_may_be_typed_in_unicode_or_as_code(typed):
+    assert mark(SPELT, typed)["verdict"] == "right"
+    assert mark(SPELT, f"{typed} + 1")["verdict"] == "wrong"
+
+
+@pytest.mark.parametrize("typed", ["√2π", "√2l", "e^-l/2", "1½", "sqrt(2", "l^(2"])
+def test_a_formula_with_two_meanings_or_none_is_not_marked(typed):
+    assert mark(SPELT, typed)["verdict"] == "unclear"
+
+
+def test_a_rounded_constant_is_pointed_out():
+    rounded = r"\bar s \mu_1^2/2 + 2.507 e^{-l}"
+    assert "rounded a constant" in mark(SPELT, rounded)["message"]
+    assert "rounded a constant" not in mark(SPELT, f"9 + {rounded}")["message"]
+
+
 def test_a_variant_keeps_its_numbers():
     """A lecturer's printed key depends on this order."""
 

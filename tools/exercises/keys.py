@@ -64,7 +64,8 @@ class Number:
         for fewer in range(1, self.figures):
             rounded = float(f"{value:.{fewer}g}")
             ends = [rounded - 1e-10 * abs(rounded), rounded + 1e-10 * abs(rounded)]
-            ranges.append([*ends, "wrong", f"That is too rough. Give it {precision}."])
+            rough = f"That is too rough: it is near the answer, but not right {precision}."
+            ranges.append([*ends, "wrong", rough])
         if 0 < abs(value) <= 1 and not isinstance(self.value, Integral):
             ends = [100 * end for end in self.around(value)]
             ranges.append([*ends, "unclear", "If that is a percentage, divide it by 100."])

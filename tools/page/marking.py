@@ -16,6 +16,25 @@ import numpy as np
 
 from ranking_lib.checks import Undecided, Unreadable, Verdict, verify
 
+NAMES = (
+    "alpha|beta|gamma|[dD]elta|eta|lambda|mu|nu|pi|rho|[sS]igma|tau|phi|Phi|omega"
+    "|sqrt|exp|ln|log|(?:arc)?(?:sin|cos|tan)"
+)
+SPELLINGS = {
+    r"[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ]+": r"^{\g<0>}",
+    r"[₀-₉ᵢ]+": r"_{\g<0>}",
+    r"½": r"\\frac12 ",
+    r"([a-zA-Z])[\u0304\u0305]": r"\\bar \1",
+    r"\\overline(?![a-zA-Z])": r"\\bar",
+    r"\\ell(?![a-zA-Z])": " l",
+    r"√(?=[({])": r"\\sqrt",
+    r"√(\d+|\w)(?=\s*(?:$|[-+−*/)}]))": r"\\sqrt{\1}",
+    r"\*\*\s*(-?\d*\.?\d+)": r"^{\1}",
+    r"\*\*": "^",
+    r"\b(?:np|math)\.": "",
+    rf"(?<![\\a-zA-Z])(?<!name{{)(?<!mathrm{{)(?<!text{{)(?:{NAMES})(?![a-zA-Z])": r"\\\g<0>",
+}
+
 
 def reply(verdict: str, message: str, listing: str = "") -> dict[str, str]:
     """`verdict` is "right", "wrong" or "unclear". `listing` is shown as it is, in a block."""
@@ -59,12 +78,34 @@ def as_command(letter: re.Match[str]) -> str:
     return f"\\{name.title() if letter[0].isupper() else name.lower()} "
 
 
+def braced(tex: str) -> str:
+    """Put braces round the brackets of x^(n + 1) and of a root, where TeX would take only the (."""
+    for opening in reversed(list(re.finditer(r"(?:\^|\\sqrt)\s*(?=\()", tex))):
+        start = opening.end()
+        for end in range(start + 1, len(tex) + 1):
+            if tex.count("(", start, end) == tex.count(")", start, end):
+                tex = f"{tex[:start]}{{{tex[start:end]}}}{tex[end:]}"
+                break
+    return tex
+
+
+def as_tex(typed: str) -> str:
+    """A formula as students also type it, in Unicode or as code, rewritten in TeX.
+
+    What has two meanings, such as √2x or e^-x/2, is left for `verify` to refuse.
+    """
+    for pattern, tex in SPELLINGS.items():
+        typed = re.sub(pattern, tex, typed)
+    typed = unicodedata.normalize("NFKC", typed)
+    return braced(re.sub("[α-ωΓΔΘΛΞΠΣΦΨΩ]", as_command, typed))
+
+
 def mark_formula(part: dict[str, Any], answer: Any) -> dict[str, str]:
     """Compare TeX, or a function of the symbols, with the key at random points."""
     if isinstance(answer, str):
         if re.search(r"[\a\b\f\v]|\t[a-z]|\r[a-z]", answer):
             return reply("unclear", "Put `r` before the quotes, to keep the backslashes.")
-        answer = re.sub("[α-ωΓΔΘΛΞΠΣΦΨΩ]", as_command, right_side(answer))
+        answer = as_tex(right_side(answer))
 
     def against(tex: str) -> Verdict:
         return verify(answer, tex, over=part["over"], rng=0)
@@ -72,7 +113,7 @@ def mark_formula(part: dict[str, Any], answer: Any) -> dict[str, str]:
     try:
         verdict = against(part["tex"])
     except Unreadable as fault:
-        advice = r"Write TeX, such as `\frac{\pi x^2}{\sqrt{3}}`."
+        advice = r"Write TeX, such as `\frac{\pi e^{-2x}}{\sqrt{3x}}`."
         if typed := ", ".join(f"`{symbol}`" for symbol in part["symbols"]):
             advice += f" The symbols that you may use are typed like this: {typed}."
         return reply("unclear", advice, str(fault))
@@ -91,7 +132,10 @@ def mark_formula(part: dict[str, Any], answer: Any) -> dict[str, str]:
     values = (verdict.counterexample or {}).values()
     point = ", ".join(f"${s} = {x:.7g}$" for s, x in zip(part["symbols"], values, strict=True))
     opening = f"At {point}, your" if point else "Your"
-    return reply("wrong", f"{opening} formula gives {yours}, and ours gives {ours}.")
+    message = f"{opening} formula gives {yours}, and ours gives {ours}."
+    if verdict.digits >= 2 and isinstance(answer, str) and re.search(r"\.\d\d", answer):
+        message += " If you rounded a constant, write it exactly."
+    return reply("wrong", message)
 
 
 def mark_function(part: dict[str, Any], answer: Any) -> dict[str, str]:
