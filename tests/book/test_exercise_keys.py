@@ -126,11 +126,17 @@ SPELT = Formula(
         r"\bar s*mu_1**2/2 + np.sqrt(2*np.pi)*exp(-l)",
         r"\bar s mu_1^(1 + (3 - 2))/2 + (2pi)**0.5 * e**(-l)",
         r"\bar s \mu_1^2/2 + √2 * √π * \mathrm{e}^{-l}",
+        r"\bar s \mu_1^2 * 2^-1 + \sqrt{2\pi} e^-l",
     ],
 )
 def test_a_formula_may_be_typed_in_unicode_or_as_code(typed):
     assert mark(SPELT, typed)["verdict"] == "right"
     assert mark(SPELT, f"{typed} + 1")["verdict"] == "wrong"
+
+
+def test_a_subscript_of_two_digits_needs_no_braces():
+    part = Formula("", "2c_{12}", over={"c_{12}": (1.0, 2.0)}).part()
+    assert mark(part, "2c_12")["verdict"] == mark(part, "2c₁₂")["verdict"] == "right"
 
 
 @pytest.mark.parametrize("typed", ["√2π", "√2l", "e^-l/2", "1½", "sqrt(2", "l^(2"])

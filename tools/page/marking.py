@@ -23,6 +23,8 @@ NAMES = (
 SPELLINGS = {
     r"[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ]+": r"^{\g<0>}",
     r"[₀-₉ᵢ]+": r"_{\g<0>}",
+    r"_(\d\d+)": r"_{\1}",
+    r"\^(-(?:\d+|\w))(?=\s*(?:$|[-+−*)}]))": r"^{\1}",
     r"½": r"\\frac12 ",
     r"([a-zA-Z])[\u0304\u0305]": r"\\bar \1",
     r"\\overline(?![a-zA-Z])": r"\\bar",
@@ -79,7 +81,7 @@ def as_command(letter: re.Match[str]) -> str:
 
 
 def braced(tex: str) -> str:
-    """Put braces round the brackets of x^(n + 1) and of a root, where TeX would take only the (."""
+    """Put braces round the brackets of a power or a root, where TeX would take only the (."""
     for opening in reversed(list(re.finditer(r"(?:\^|\\sqrt)\s*(?=\()", tex))):
         start = opening.end()
         for end in range(start + 1, len(tex) + 1):
