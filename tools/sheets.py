@@ -34,6 +34,8 @@ h2 {{ margin: 1.4em 0 0.3em; font-size: 11.5pt; break-after: avoid; }}
 .question, tr {{ break-inside: avoid; }}
 .blank {{ display: flex; gap: 0.6em; align-items: end; margin: 1.1em 0; }}
 .blank::after {{ content: ""; flex: 1 0 4cm; border-bottom: 1px solid #777; }}
+.room {{ height: 5cm; }}
+.eqno {{ float: right; }}
 table {{ border-collapse: collapse; font-size: 10pt; font-variant-numeric: tabular-nums; }}
 th, td {{ padding: 0.1em 0.7em; border-bottom: 1px solid #bbb; text-align: left; }}
 small {{ color: #444; }}
@@ -117,14 +119,17 @@ def labels(parts: Sequence[dict[str, Any]]) -> list[str]:
 
 
 def sheet(questions: Sequence[Question], variant: int) -> str:
-    """One student's page: the questions with her numbers, and a line for each answer."""
+    """One student's page: her questions, a line for each answer, and room for code."""
     pieces = [f"<h1>Ranking Under Uncertainty: variant {variant}</h1><p class='blank'>Name</p>"]
     for question in questions:
         mine, text = question.in_variant(variant), copy.copy(question.text)
         for value, shown in zip(text.select(".given"), mine["shown"], strict=False):
             value.string = shown
         blanks = "".join(
-            f"<p class='blank'><span>{one}</span></p>" for one in labels(mine["parts"])
+            f"<p class='room'>{label}</p>"
+            if part["kind"] == "function"
+            else f"<p class='blank'><span>{label}</span></p>"
+            for label, part in zip(labels(mine["parts"]), mine["parts"], strict=True)
         )
         heading = f"<h2>{escape(question.title)}</h2>"
         pieces.append(f"<div class='question'>{heading}{text.decode_contents()}{blanks}</div>")
@@ -182,6 +187,9 @@ def key(question: Question, variants: range) -> str:
         mine = question.in_variant(variant)
         given = escape("; ".join(mine["shown"][:asked]))
         rows.append([variant, given, *map(answer, mine["parts"])])
+    # A label may hold a given value, so the legend says whose labels these are.
+    legend = "<br>".join(labels(question.in_variant(variants[0])["parts"]))
+    heading += f"<p><small>Variant {variants[0]} asks for:<br>{legend}</small></p>"
     return heading + table(rows)
 
 

@@ -151,6 +151,8 @@ def test_the_key_answers_each_variants_sheet(site, tmp_path, visit):
         wanted = [math.tan(math.pi * (1 - share)) for share in given]
         assert [float(cell.split()[0]) for cell in row[2:]] == pytest.approx(wanted, rel=1e-4)
     assert not re.search("Hint|✓|Solution|ranges", sheet.text)
+    assert sheet.select_one(".blank span").text in key.text  # The key says what (a) is.
+    assert ["agreement_with_truth" in one.text for one in sheet.select(".room")] == [True] * 30
     page = visit(sorted(tmp_path.iterdir())[0].as_uri(), within=tmp_path.as_uri())
     expect(page.locator("[data-mml-node=mfrac]")).to_be_visible()
 
