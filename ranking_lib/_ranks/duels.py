@@ -94,7 +94,6 @@ def rank_duels(
     refuse("advantage must be 1 or 0", given, ~given.isin([1, 0, np.nan]))
     side = given.to_numpy()
     usable = (a >= 0) & (b >= 0) & (a != b) & ~(np.isnan(y) | np.isnan(times + side))
-    times, side = np.broadcast_to(times, y.shape), np.broadcast_to(side, y.shape)
     notes = []
     if not usable.all():
         notes.append(
@@ -103,10 +102,11 @@ def rank_duels(
         )
     if clusters is None:  # Like duels can then be counted. Dropped rows count as kind 0.
         kinds = (((a * len(labels) + b) * 2 + (side == 1)) * 3 + (y > 0) + (y == 1)) * usable
-        totals = np.bincount(kinds, times)
+        totals = np.bincount(kinds, times) if len(times) > 1 else np.bincount(kinds) * times
         kinds = np.flatnonzero(totals)
         (a, b), side, y = np.divmod(kinds // 6, len(labels)), kinds // 3 % 2, kinds % 3 / 2
         times, usable = totals[kinds], kinds > 0
+    times, side = np.broadcast_to(times, y.shape), np.broadcast_to(side, y.shape)
     rows = np.flatnonzero(usable & (times > 0))
     if (total := times[rows].sum()) > MOST_DUELS:
         raise ValueError(f"counts must sum to at most {MOST_DUELS:,.0f}, not {total:,.0f}")
@@ -169,7 +169,7 @@ def _sides(first: Any, second: Any) -> tuple[pd.Index, Array, Array]:
     b, more_labels = pd.factorize(one_per_row("second", second, first, "first"))
     places, labels = pd.Index([*some_labels, *more_labels], tupleize_cols=False).factorize()
     check_labels("the table of duels", labels, MOST_PAIRED)
-    return labels, a, np.r_[places[len(some_labels) :], -1][b]
+    return labels, a.astype(np.int32), np.r_[places[len(some_labels) :], -1].astype(np.int32)[b]
 
 
 def _both_sides_win(y: Array, times: Array) -> bool:

@@ -134,12 +134,9 @@ def rank_checked(
     data = scores.likelihood(intervals.groups)
     tests = f"{source}Pairs were compared by {'z' if degrees.min() == KNOWN else 't'} tests."
     ranks = summarise(estimates, errors, scores, intervals, data, options, notes, tests, unit)
-    if noise.all() or not noise.any():
-        return ranks
     exact = abridged(estimates.index[noise == 0])
-    return replace(
-        ranks, caveats=(f"This takes as exactly known what has an error of 0: {exact}.",)
-    )
+    caveat = f"This takes as exactly known what has an error of 0: {exact}."
+    return replace(ranks, caveats=(caveat,)) if noise.any() and not noise.all() else ranks
 
 
 def _degrees(df: Any, estimates: Any, kept: Array) -> Array:

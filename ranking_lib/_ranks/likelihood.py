@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 from .._core.validation import Array
 from .._model.prior import gaussian_posterior
@@ -96,7 +96,10 @@ class Correlated(Gaussian):
 
     def draw_noise(self, repeats: int, rng: np.random.Generator) -> Array:
         white = rng.standard_normal((repeats, len(self.scores)))
-        return np.matmul(white, self._factor.T, dtype=self._precision(self.noise)).astype(float)
+        if len(self.scores) <= LARGE:
+            return white @ self._factor.T
+        triangular = linalg.get_blas_funcs("trmm", dtype=self._precision(self.noise))
+        return triangular(1, self._factor, white.T, lower=True).T.astype(float)
 
     def _precision(self, sds: Array) -> type:
         """Single precision halves the time of large products. It serves where its rounding is

@@ -24,7 +24,10 @@ def difference_sds(covariance: Array) -> Array:
 
 
 def noise_factor(covariance: Array) -> Array:
-    """A matrix that turns independent standard Gaussians into noise with this covariance."""
+    """A matrix that turns independent standard Gaussians into noise with this covariance.
+
+    For a `LARGE` table it is lower triangular, which halves the time of a product.
+    """
     sds = np.sqrt(covariance.diagonal().clip(0))
     units = np.where(sds > 0, sds, 1)  # Without these, a huge error would swamp the small ones.
     correlations = covariance / np.outer(units, units)
@@ -33,6 +36,7 @@ def noise_factor(covariance: Array) -> Array:
     if failed or len(sds) <= LARGE:
         variances, axes = np.linalg.eigh(correlations)
         factor = axes * np.sqrt(variances.clip(0))
+        factor = np.linalg.qr(factor.T).R.T if len(sds) > LARGE else factor
     return sds[:, None] * factor
 
 

@@ -332,5 +332,5 @@ def test_single_precision_is_used_only_where_it_cannot_matter(monkeypatch, width
 def test_a_large_singular_covariance_gets_its_noise_even_if_it_was_rounded(rounding):
     loadings = np.random.default_rng(0).normal(size=(501, 20))
     covariance = loadings @ loadings.T - rounding * np.eye(501)
-    factor = pair_noise.noise_factor(covariance)
+    factor = np.tril(pair_noise.noise_factor(covariance))  # No more of it is read.
     np.testing.assert_allclose(factor @ factor.T, covariance, atol=1e-6)
