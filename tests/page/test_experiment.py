@@ -164,3 +164,9 @@ from tools.page import experiment, simulation
 list(experiment.run(experiment.STARTERS["ANOVA"], d=50, p=5))
 list(simulation.run(simulation.STARTERS["Gaussian"], repeats=10))"""
     subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
+
+
+def test_a_ranker_that_returns_an_order_is_told_that_it_was_read_as_scores():
+    ranker = "def rank(X, y):\n    return {}(-anova(X, y))"
+    assert "argsort" in last(ranker.format("np.argsort"), **SMALL)["verdict"]
+    assert "argsort" not in last(ranker.format("-"), **SMALL)["verdict"]

@@ -243,6 +243,11 @@ class Outcome:
                 f" Your ranker gives as many as {tied:,} features the same score, so each curve is "
                 "the mean over all the ways to break the ties."
             )
+        if np.array_equal(np.sort(self.hers), np.arange(self.d)):
+            words += (
+                " Your ranker returned each position once, as argsort does. These were read as "
+                "scores, so if they list the features in order, return what you sorted instead."
+            )
         return words
 
 
