@@ -13,7 +13,7 @@ from tools.steps import Chapter, Point, Values, bernoulli, equally_likely
 from tools.steps.common import below, both_below, density, integral, ranks, require, typical
 
 steps = Chapter()
-LISTS = {"N": (6, 6), "K": (3, 3), "j": (1, 2), "sigma": (0.8, 1.5)}
+LISTS = {"N": (7, 7), "K": (3, 3), "j": (1, 2), "sigma": (0.8, 1.5)}
 GROUP = {"N": (3, 5), "x": (-1.0, 1.0), "sigma": (0.5, 2.0)}
 IN_LIST = r"\Pr(i \text{ is in the list})"
 

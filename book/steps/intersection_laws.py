@@ -27,7 +27,7 @@ Pools = Sequence[tuple[int, int]]
 
 H = {r"\mathcal H": gaudel.hypergeometric}
 RANDOM = {"d": (11, 16), "n": (5, 6), "k": (2, 3)}
-IMPERFECT = {"d": (12, 14), "p": (5, 6), "n": (6, 6), "m": (3, 3), "k": (2, 4)}
+IMPERFECT = {"d": (12, 14), "p": (5, 6), "n": (5, 7), "m": (3, 3), "k": (2, 4)}
 NOISY = {"d": (900, 1100), "n": (200, 300), "sigma": (0.4, 0.7), "M": (3, 3)}
 EVERY = r"h_1 \cdots h_M"
 

@@ -15,7 +15,8 @@ from tools.steps.common import below, density, positive, ranks, require, rule, t
 
 steps = Chapter()
 DRAWS = 100_000
-LISTS = {"N": (4, 4), "K": (2, 2), "j": (1, 1), "sigma": (0.8, 1.5)}
+# With N = 2K or K = 2j, a formula that confused a list with the rest would pass.
+LISTS = {"N": (5, 5), "K": (2, 3), "j": (1, 2), "sigma": (0.8, 1.5)}
 HAS_OVERLAP = r"\mathbf 1\{\text{the overlap is } f\}"
 
 
@@ -193,7 +194,7 @@ def recursion(p: Point) -> Values:
 
 @steps.section(
     r"\text{gap} =",
-    over={**LISTS, "j": (1, 2)},
+    over=LISTS,
     definitions=[r"\text{gap} ="],
     reads={r"\int_{-\infty}^\infty": r"\int"},  # The whole line, cut at the measurements.
     points=8,

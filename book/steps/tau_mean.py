@@ -9,7 +9,7 @@ import numpy as np
 from ranking_lib.checks import Estimate, mean_of
 from ranking_lib.reference import zuk
 from tools.steps import ROUNDED, Chapter, Point, Values, gaussian
-from tools.steps.common import density, positive, require
+from tools.steps.common import below, density, gaussian_mean, positive, require
 
 steps = Chapter()
 PAIRS = 100_000
@@ -93,10 +93,12 @@ def fixed_scores(p: Point) -> Values:
 )
 def any_pair(p: Point) -> Values:
     mean = mean_of_tau(p.sigma_q, p.sigma)
+    # One pair's gap is √2 σ_q |U|, for a standard Gaussian U.
+    one = 2 * gaussian_mean(lambda u: below(u * p.sigma_q / p.sigma), above=0)
     return {
         r"\mu_\tau": mean,
         **dict.fromkeys("ij", range(1, p.N + 1)),
-        **dict.fromkeys([r"\mathrm{E}\,\tau_{ij}", r"\mathrm{E}\,\tau_{12}"], mean),
+        **dict.fromkeys([r"\mathrm{E}\,\tau_{ij}", r"\mathrm{E}\,\tau_{12}"], one),
     }
 
 
