@@ -29,11 +29,24 @@ $$ (eq-sum)
 $$
 S = \sum_{i=1}^N r_i
 $$
+
+$$
+0.33 + 0.67 = 1.00
+$$
+
+$$
+g \approx \sigma_q
+$$
+
+$$
+2x < 2y, \qquad g = x
+$$
 """
 VALUES = r"""
+import math
 from ranking_lib.checks import mean_of
-from tools.steps import ROUNDED, Chapter
-from tools.steps.common import require
+from tools.steps import ROUNDED, Chapter, indexed
+from tools.steps.common import positive, require
 
 steps = Chapter()
 
@@ -57,6 +70,20 @@ def uniform(p):
 def total(p):
     r = p.rng.normal(size=p.N)
     return {"r": r, "S": r.sum()}
+
+steps.section("0.33", over={"a": (1.0, 2.0)})(lambda _: {ROUNDED: [1 / 3, 2 / 3, 0.52]})
+
+def sine(x):
+    return math.sin(x)
+
+@steps.section("g", over={"sigma_q": (0.01, 0.1), "N": (4, 4)}, approximations={"g": 0.01})
+def small_angle(p):
+    positive(p, "sigma_q")
+    return {"g": sine(p.sigma_q), "h": indexed(lambda i, j: 1)}
+
+@steps.section("2x", over={"x": (1.0, 2.0), "y": (1.0, 2.0)}, means={"2x": "x < y"})
+def event(p):
+    return {"g": p.x}
 """
 
 
@@ -120,14 +147,19 @@ def test_a_simulation_shares_the_values_that_its_section_draws(panel):
 @pytest.mark.parametrize(
     ("source", "wanted"),
     [
-        (r"m = a + \frac{b - a}2", ["agree", "agree"]),
-        (r"a + \frac{b - a}2", ["agree", "agree"]),  # a right side alone
-        ("m = 0.5 (a + b)", ["agree", "agree"]),  # and not the section's rounded 0.49
+        (r"m = a + \frac{b - a}2, \qquad v = w^2/12", ["agree", "agree"]),
+        (r"2m = a + b, \qquad w^2/12 = v", ["agree", "agree"]),
+        (r"m = a + \frac{b - a}2", ["agree", "agree", "undecided"]),  # v is left out
+        ("a + a = 2a", ["agree", "agree", "undecided"]),
+        ("m = m", ["undecided"]),
+        ("m < a + 2, \\qquad v > 0", ["agree", "agree"]),
+        (r"a + \frac{b - a}2", ["agree", "agree", "undecided"]),  # a right side alone
+        ("m = 0.5 (a + b)", ["agree", "agree", "undecided"]),  # and not the section's rounded 0.49
         (r"m = \frac{a^2 + b}2", ["agree", "differ"]),  # right only at a = 1
         ("m = a + b", ["differ", "differ"]),
         (r"w = b - a, \qquad m = a + b, \qquad v = w^2/12", ["differ", "differ"]),
         (r"v = \frac{w^2}{12}, \qquad w = b + a", ["differ", "differ", "undecided"]),
-        (r"m = \frac{a + b}2, \qquad w = 5", ["agree", "agree", "undecided"]),
+        (r"m = \frac{a + b}2, \qquad w = 5", ["agree", "agree", "undecided", "undecided"]),
         ("w = b - a", ["undecided"]),
         (r"m = \ln(-a)", ["undecided"]),
         (r"m = \frac{a + b}2 + 0 \sqrt{1 - a}", ["agree", "undecided"]),
@@ -138,6 +170,75 @@ def test_a_simulation_shares_the_values_that_its_section_draws(panel):
 )
 def test_her_version_is_judged_at_her_values_and_at_random_points(panel, source, wanted):
     assert kinds(panel(source)) == wanted
+
+
+def said(answer):
+    return " ".join(f"{one['title']} {one['text']}" for one in answer["verdicts"])
+
+
+ANGLE = {"number": 5, "sigma_q": 0.1, "N": 4}
+EVENT = {"number": 6, "x": 1.1, "y": 1.9}
+
+
+def test_a_statement_that_she_deletes_is_named(panel):
+    assert r"It says nothing about \(v\), so" in said(panel(r"m = \frac{b + a}2"))
+
+
+def test_no_verdict_is_green_once_her_version_has_failed(panel):
+    assert kinds(panel(r"m \le 3", a=2, b=4.5)) == ["note", "differ", "note"]
+
+
+def test_her_own_decimals_in_a_worked_example_are_exact(panel):
+    assert kinds(panel(r"0.5 \cdot 2 (0.33 + 0.67) = 1.00", 4))[0] == "agree"  # 0.5, not 0.52
+    assert values(panel("0.33 + 0.335 = 1.00", 4)["groups"][0])[0] == ("Formula", "0.6683333333")
+    slip = panel("0.35 + 0.67 = 1.00", 4)
+    assert kinds(slip)[0] == "differ" and "The nearest is 0.3333333." in said(slip)
+
+
+def test_plain_arithmetic_has_no_boxes_and_no_random_points(panel):
+    assert panel.describe(4)["symbols"] == []
+    assert kinds(panel("0.67 + 0.33 = 1.00", 4)) == ["agree", "note"]
+
+
+def test_an_approximation_keeps_its_allowance_when_it_is_rearranged(panel):
+    answer = panel(r"g/\sigma_q \approx 1 + 0", **ANGLE)
+    assert kinds(answer) == ["agree", "agree"]
+    assert "The error is 0.17%, and the book allows this approximation 1%." in said(answer)
+    assert "The error is 19%" in said(panel(**ANGLE | {"sigma_q": 1}))
+
+
+def test_a_symbol_that_never_varied_is_named(panel):
+    assert r"Every point had \(N\) = 4," in said(panel(r"g \approx 4\sigma_q/N", **ANGLE))
+
+
+def test_an_inequality_whose_sides_are_equal_says_that_its_direction_is_untested(panel):
+    assert "does not test the inequality's direction" in said(panel(r"m \le \frac{a + b}2"))
+
+
+def test_a_slightly_wrong_condition_is_caught(panel):
+    answer = panel(r"2x < 2.01y, \qquad g = x", **EVENT)
+    assert kinds(answer) == ["agree", "differ"]
+    assert values(answer["groups"][0]) == [("Condition", "true")] * 2
+
+
+def test_a_condition_is_still_one_when_its_neighbour_is_deleted(panel):
+    assert kinds(panel("2x < 2y", **EVENT)) == ["agree", "agree", "undecided"]
+
+
+def test_messages_have_no_names_from_the_code(panel):
+    assert r"\(\sigma_q\) must be positive." in said(panel(**ANGLE | {"sigma_q": -1}))
+    assert "wrong number of subscripts or arguments" in said(panel("g = h(1)", **ANGLE))
+
+
+def test_the_code_of_a_reference_comes_with_its_helpers(panel):
+    assert "def sine(x):" in panel.describe(5)["code"]
+
+
+@pytest.mark.parametrize(
+    "source", ["g ≈ σ_q", "g = sin(σ_q)", r"g = σ_q² σ_q⁻¹ \sin(σ_q)/σ_q. \label{a} \tag{1}"]
+)
+def test_letters_and_labels_are_read_as_she_pastes_them(panel, source):
+    assert set(kinds(panel(source, **ANGLE))) == {"agree"}
 
 
 def test_she_is_not_blamed_where_the_book_fails_too(panel, tmp_path):
@@ -167,7 +268,7 @@ def test_values_outside_the_domain_get_a_reason_and_no_numbers(panel, point, rea
     answer = panel(**point)
     refusal, note = answer["verdicts"]
     assert refusal["kind"] == "refused" and reason in refusal["text"] and not answer["groups"]
-    assert note["text"] == "The book checks this only for a from 1 to 2."
+    assert note["text"] == r"The book checks this only for \(a\) from 1 to 2."
 
 
 def test_beyond_the_ranges_a_mismatch_blames_neither_formula_and_the_simulation_says_so(panel):
@@ -193,6 +294,11 @@ def test_the_form_takes_whole_numbers_only_when_asked():
     assert compare(r"\sin(\pi n) + 1", "1", ("n", 1, 9, False))["kind"] == "differ"
 
 
+def test_the_form_takes_a_greek_letter_in_either_spelling():
+    assert compare("σ²", r"\sigma^2", ("σ", 1, 2, False))["kind"] == "agree"
+    assert compare("sqrt(x)", "x", ("x", 1, 2, False))["text"].startswith("sqrt( is")
+
+
 def test_the_form_shows_enough_digits_to_see_a_difference():
     text = compare("x", "x + 10^{-8}", ("x", 1, 1, False))["text"]
     assert text == "At x = 1, the first formula gives 1 and the second gives 1.00000001."
@@ -201,7 +307,7 @@ def test_the_form_shows_enough_digits_to_see_a_difference():
 def test_the_form_marks_the_place_that_cannot_be_read():
     found = compare("x", r"x + \foo y", ("x", 0, 1, False))
     assert found["title"] == "The second formula cannot be read."
-    assert found["excerpt"] == ["x + ", "\\", "foo y"]
+    assert found["excerpt"] == ["x + ", r"\foo", " y"]
 
 
 @pytest.mark.parametrize(("symbol", "message"), [("2", "not"), ("x, y", "not"), (r"\mu", "two")])

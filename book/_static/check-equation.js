@@ -22,7 +22,7 @@
     return [
       ...groups.filter((cards) => cards.length).map((cards) => [cards, row]),
       ...(given.length ? [[given, others]] : []),
-      ...verdicts.map((one) => [one, verdict]),
+      ...verdicts.map((one) => [one, () => verdict(one, true)]),
     ];
   }
 
@@ -52,7 +52,7 @@
     });
 
     async function ask(run) {
-      const values = Object.fromEntries(symbols.map(({ name, box, whole }) => [name, number(box, `The value of ${name}`, whole)]));
+      const values = Object.fromEntries(symbols.map(({ name, box, whole }) => [name, number(box, "The value in the marked box", whole)]));
       if (!source.area.value.trim()) throw new Refusal(source.area, "Type a formula, or go back to the book’s.");
       const args = { chapter, number: +step, values, source: source.area.value };
       await run("tools.page.equations:check", args, (answer) => draw(form.answer, answer));
@@ -79,7 +79,7 @@
     source.area.addEventListener("input", offer);
 
     const boxes = symbols.map(({ tex, box, range: [low, high], whole }) => element("label", {}, formula(tex), box,
-      element("span", { className: "check-hint" }, `${signed(low)} to ${signed(high)}${whole ? ", whole" : ""}`)));
+      element("span", { className: "check-hint" }, low === high ? `only ${signed(low)}` : `${signed(low)} to ${signed(high)}${whole ? ", whole" : ""}`)));
     const opening = "Type your own values. Under each box is the range in which the book checks the formula.";
     const fields = [
       ...(boxes.length ? [element("p", { className: "check-hint" }, opening)] : []),
@@ -92,7 +92,7 @@
     form.node.prepend(head);
     if (display.code) {
       const file = `book/steps/${chapter.replaceAll("-", "_")}.py`;
-      form.node.append(element("details", {}, element("summary", {}, "The code that gives the other symbols their values"),
+      form.node.append(element("details", {}, element("summary", {}, "How the reference and the other values are computed"),
         element("pre", {}, `# From ${file}. The attributes of p are your values.\n${display.code}`)));
     }
     form.node.classList.add("check-panel");

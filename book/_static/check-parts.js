@@ -108,9 +108,11 @@
   }
 
   /** A verdict from Python: a `kind`, a `title` and a `text`, and perhaps an `excerpt` of her TeX
-   *  in three parts, of which the second is the place of the fault. */
-  function verdict({ kind, title, text = "", excerpt }) {
-    const box = element("div", { className: `check-verdict ${kind}` }, element("strong", {}, title), ` ${text}`);
+   *  in three parts, of which the second is the place of the fault. With `hasTex`, what the text
+   *  holds between \( and \) is typeset. */
+  function verdict({ kind, title, text = "", excerpt }, hasTex = false) {
+    const words = hasTex ? text.split(/\\\((.+?)\\\)/).map((part, place) => (place % 2 ? formula(part) : part)) : [text];
+    const box = element("div", { className: `check-verdict ${kind}` }, element("strong", {}, title), " ", ...words);
     if (excerpt) box.append(element("code", {}, excerpt[0], element("mark", {}, excerpt[1]), excerpt[2]));
     return box;
   }

@@ -124,6 +124,7 @@ def test_a_reader_tests_an_equation_by_keyboard_on_a_phone(site, served, cut_off
 
     hers = r"\mu_\tau = \frac12 + \frac1\pi \arctan(\sigma_q^2/\sigma^2)"
     assert re.match("Your version holds.* It fails at a random point", answer(panel, tex=hers))
+    expect(panel.locator(".check-verdict.differ mjx-container")).to_have_count(2)  # σ_q and σ
     assert cut_off(page) == []
     assert answer(panel, sigma="0").startswith("These values cannot be used.")
     assert panel.locator("output").count() == 0

@@ -1,5 +1,7 @@
 """The form of "Checking your own derivation": the verdict of `verify` on two typed formulas."""
 
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,24 +10,46 @@ import mpmath as mp
 from ranking_lib._printed import tex
 from ranking_lib.checks import Undecided, Unreadable, verify
 
+from .marking import as_command
+
 Shown = dict[str, Any]
-"""A verdict, as ``check-parts.js`` shows it."""
+r"""A verdict, as ``check-parts.js`` shows it. Its text may hold TeX between \( and \)."""
+
+_SIGNS = {
+    **{"≤": r"\le", "≥": r"\ge", "≈": r"\approx", "≠": r"\ne", "∞": r"\infty", "–": "-"},
+    **{"∑": r"\sum", "∏": r"\prod", "∫": r"\int", "φ": r"\varphi", "ε": r"\varepsilon"},
+    "µ": r"\mu",  # The micro sign, which many keyboards have.
+}
+_FUNCTION = r"(?<![\\a-zA-Z])(?=(?:(?:arc)?(?:sin|cos|tan)h?|exp|ln|log|max|min)\()"
+
+
+def in_tex(typed: str) -> str:
+    """What she typed or pasted, with TeX for σ, x² and exp(x), and without a label or a tag."""
+    typed = re.sub(r"\\(?:label|tag\*?)\{[^{}]*\}|\\no(?:number|tag)\b", "", typed)
+    typed = re.sub(_FUNCTION, r"\\", typed)
+    typed = re.sub("|".join(_SIGNS), lambda sign: f"{_SIGNS[sign[0]]} ", typed)
+    typed = re.sub("[⁻⁰¹²³⁴-⁹]+", lambda up: f"^{{{unicodedata.normalize('NFKC', up[0])}}}", typed)
+    return re.sub("[α-ωΓΔΘΛΞΠΣΦΨΩ]", as_command, typed)
 
 
 def shown(kind: str, title: str, message: str = "") -> Shown:
     """A verdict. If the message ends in TeX with a caret beneath, the page marks that place."""
     text, *pointer = message.split("\n")
-    verdict: Shown = {"kind": kind, "title": title, "text": text[:1].upper() + text[1:]}
+    text = re.sub(r", at character \d+:$", "", text)
+    text = re.sub(r"^[a-z]+ ", lambda word: word[0].title(), text)
+    verdict: Shown = {"kind": kind, "title": title, "text": text and f"{text.removesuffix('.')}."}
     if pointer and pointer[-1].strip() == "^":
         line, place = pointer[-2], pointer[-1].index("^")
-        verdict["excerpt"] = [line[2:place], line[place : place + 1] or " ", line[place + 1 :]]
-    elif text and not text.endswith("."):
-        verdict["text"] += "."
+        sign = re.findall(r"\\[a-zA-Z]+|.", f"{line[place:]} ")[0]
+        verdict["excerpt"] = [line[2:place], sign, line[place + len(sign) :]]
     return verdict
 
 
-def unreadable(title: str, fault: Unreadable) -> Shown:
-    return shown("unreadable", title, str(fault).partition(": ")[2])
+def unreadable(title: str, fault: Unreadable, for_a_new_symbol: str) -> Shown:
+    verdict = shown("unreadable", title, str(fault).partition(": ")[2])
+    if verdict["text"].startswith("No value is given"):
+        verdict["text"] += f" {for_a_new_symbol}"
+    return verdict
 
 
 def in_digits(*values: Any, least: int = 7, most: int = 15) -> list[str]:
@@ -46,8 +70,12 @@ def at(point: Mapping[str, Any]) -> str:
 def compare(formulas: Sequence[str], ranges: Sequence[Mapping[str, Any]]) -> Shown:
     """Compare two formulas. Each range has a `symbol`, a `low` and a `high` end, and `whole`."""
     over: dict[str, tuple[float, float]] = {}
+    formulas = [in_tex(one) for one in formulas]
     for one in ranges:
-        symbol, kind = one["symbol"], int if one["whole"] else float
+        symbol, kind = (
+            in_tex(one["symbol"]).replace(" _", "_").strip(),
+            int if one["whole"] else float,
+        )
         name = tex.name(symbol)
         if not name or not (name[0].isalpha() or name[0][1:2].isalpha()) or tex.split(name, ",")[1]:
             raise ValueError(
@@ -60,7 +88,8 @@ def compare(formulas: Sequence[str], ranges: Sequence[Mapping[str, Any]]) -> Sho
         found = verify(*formulas, over=over)
     except Unreadable as fault:
         which = {formulas[1]: "The second formula", formulas[0]: "The first formula"}
-        return unreadable(f"{which.get(fault.source, 'A formula')} cannot be read.", fault)
+        title = f"{which.get(fault.source, 'A formula')} cannot be read."
+        return unreadable(title, fault, "Each symbol needs a range.")
     except Undecided as doubt:
         return shown("undecided", "No verdict.", str(doubt))
     if found.counterexample is None:

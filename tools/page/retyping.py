@@ -7,14 +7,15 @@ from ranking_lib._printed import tex
 from ranking_lib._printed.tex import Tokens, Unreadable
 
 from ..steps.checking import all_claims
-from ..steps.evaluation import claims
+from ..steps.evaluation import Claim, Setting, claims, decimals
 from ..steps.reading import Statement, Step
 from . import sides
-from .formulas import Shown, shown
+from .formulas import Shown, in_digits, in_tex, shown
 
 
 def retyped(book: Step, source: str) -> Step:
     """The step in her TeX, or `book` itself if she has changed nothing that is read."""
+    source = in_tex(source)
     hers = book.retyped(source)
     if _reads_alike(hers, book):
         return book
@@ -28,7 +29,12 @@ def retyped(book: Step, source: str) -> Step:
     pairs = itertools.zip_longest(hers.statements, places)
     statements = [_in_context(book, one.tokens, was) for one, was in pairs]
     defined = {name: formula for one in statements for name, formula in one.defined().items()}
-    return replace(hers, statements=statements, definitions=book.definitions | defined)
+    exact = _decimals(statements) - _decimals(book.statements)
+    return replace(hers, statements=statements, definitions=book.definitions | defined, exact=exact)
+
+
+def _decimals(statements: list[Statement]) -> set[str]:
+    return {x for one in statements for side in one.sides for x in decimals(side)}
 
 
 def _in_context(book: Step, tokens: Tokens, was: Statement | None) -> Statement:
@@ -36,6 +42,8 @@ def _in_context(book: Step, tokens: Tokens, was: Statement | None) -> Statement:
 
     `was` is the book's statement in its place. A bare formula is taken as a new right side.
     """
+    if unchanged := [one for one in book.statements if one.tokens == tokens]:
+        return unchanged[0]
     hers = Statement(tokens)
     if was and "means" in was.notes and (sides.is_event(was.tokens) or not hers.relations):
         return Statement(tokens, was.notes)
@@ -45,7 +53,9 @@ def _in_context(book: Step, tokens: Tokens, was: Statement | None) -> Statement:
         notes = {"approximations": claim.bound} if claim.bound else {}
         return Statement((*claim.left, claim.relation, *tokens), notes)
     alike = (one for one in (was, *book.statements) if one and one.sides[0] == hers.sides[0])
-    notes = next(alike, hers).notes
+    # An approximation that she has rearranged keeps the error that the book allows it.
+    bound = was and was.notes.get("approximations")
+    notes = next(alike, Statement(tokens, {"approximations": bound} if bound else {})).notes
     return Statement(tokens, {kind: note for kind, note in notes.items() if kind != "means"})
 
 
@@ -70,7 +80,48 @@ def whose(book: Step, hers: Step) -> str:
     return "This step" if book.called_wrong else "The book's formula"
 
 
-def untested(book: Step, hers: Step) -> list[Shown]:
+def tested(hers: Step) -> list[Claim]:
+    """Her claims, other than those with the same formula on both sides."""
+    return [claim for claim in all_claims(hers) if claim.left != claim.right]
+
+
+def cautions(book: Step, hers: Step, setting: Setting, holds: bool) -> list[Shown]:
+    """What a verdict on her version does not vouch for."""
+    left_out = _left_out(book, hers) if holds else []
+    return [*_untested(book, hers), *left_out, *_unrounded(book, hers, setting)]
+
+
+def _left_out(book: Step, hers: Step) -> list[Shown]:
+    """A caution for each of the book's statements on which her version has no bearing."""
+    written = [side for claim in tested(hers) for side in (claim.left, claim.right)]
+    subjects = [
+        made[0].left
+        for one in book.statements
+        if (made := list(claims(one)))
+        and not any(sides.holds(side, made[0].left) for side in written)
+        and not any(claim.right in written for claim in made)
+    ]
+    named = " or ".join(map(sides.in_text, dict.fromkeys(subjects)))
+    text = f"It says nothing about {named}, so that was not tested."
+    return [shown("undecided", "Your version leaves something out.", text)] if named else []
+
+
+def _unrounded(book: Step, hers: Step, setting: Setting) -> list[Shown]:
+    """A caution for each number that she has put into a worked example, if it is not from there."""
+    is_worked = setting.rounded and _decimals(book.statements)
+    nearest = {x: setting.nearest(x) for x in sorted(hers.exact) if is_worked}
+    return [
+        shown(
+            "undecided",
+            f"{decimal} was taken as exact.",
+            f"No value in this example rounds to it. The nearest is {in_digits(value)[0]}.",
+        )
+        for decimal, (value, rounds) in nearest.items()
+        if not rounds
+    ]
+
+
+def _untested(book: Step, hers: Step) -> list[Shown]:
     """A caution if she has changed a relation that no claim tests, such as a definition."""
 
     def relations(step: Step) -> set[tuple[Tokens, str, Tokens]]:
@@ -83,12 +134,12 @@ def untested(book: Step, hers: Step) -> list[Shown]:
             )
         }
 
-    tested = {(claim.left, claim.relation, claim.right) for claim in all_claims(hers)}
+    made = {(claim.left, claim.relation, claim.right) for claim in all_claims(hers)}
     return [
         shown(
             "undecided",
             "One of your changes was not tested.",
-            f"This check takes the statement about {tex.written(left)} as given.",
+            f"This check takes the statement about {sides.in_text(left)} as given.",
         )
-        for left, _, _ in sorted(relations(hers) - relations(book) - tested)
+        for left, _, _ in sorted(relations(hers) - relations(book) - made)
     ]

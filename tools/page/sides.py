@@ -36,6 +36,11 @@ def as_tex(side: Tokens) -> str:
     return written.replace(rf"^{tex.TIMES}", "^*")  # A star is read as a multiplication sign.
 
 
+def in_text(side: Tokens) -> str:
+    """A side for the text of a verdict, where the page typesets it."""
+    return rf"\({as_tex(side)}\)"
+
+
 def _whole(token: str) -> str:
     """A token in another font, in braces so that it can be an argument."""
     if token.startswith(r"\mathrm") and " " in token:
@@ -56,12 +61,24 @@ def is_reference(side: Tokens, setting: Setting) -> bool:
     return rest in ([], ["(", ")"], ["[", "]"])
 
 
-def in_words(claim: Claim, left: str, right: str) -> str:
-    """What the two sides of a claim are, given their values as text."""
+def in_words(claim: Claim, a: Any, b: Any) -> str:
+    """What the two sides of a claim that fails are, given their values."""
     if is_event(claim.right):
-        truth = {"0": "false", "1": "true"}
-        return f"your condition is {truth[right]}, and the one that it restates is {truth[left]}"
-    return f"the left side is {left}, and the right side is {right}"
+        was, hers = (str(bool(x)).lower() for x in (a, b))
+        return f"your condition is {hers}, and the one that it restates is {was}"
+    words = "the left side is {}, and the right side is {}".format(*in_digits(a, b))
+    if claim.bound is not None:
+        return f"{words}. {error(claim, a, b)}"
+    if claim.relation == r"\approx" and not claim.rounding():
+        return f"{words}. The book allows no error here, so ≈ is tested as ="
+    return words
+
+
+def error(claim: Claim, a: Any, b: Any) -> str:
+    """A sentence on the error of an approximation."""
+    allowed = f"the book allows this approximation {100 * (claim.bound or 0):.2g}%"
+    found = in_digits(100 * abs((a - b) / a), least=2)[0] + "%" if a else "undefined"
+    return f"The error is {found}, and {allowed}."
 
 
 def cards(step: Step, statement: Statement, setting: Setting) -> list[Card]:
@@ -72,12 +89,18 @@ def cards(step: Step, statement: Statement, setting: Setting) -> list[Card]:
     texts = in_digits(*values.values(), least=10, most=10)
     return [
         {
-            "role": "Reference" if is_reference(side, setting) else "Formula",
+            "role": _role(side, setting),
             "tex": as_tex(side),
             "value": str(bool(value)).lower() if is_event(side) else text,
         }
         for (side, value), text in zip(values.items(), texts, strict=True)
     ]
+
+
+def _role(side: Tokens, setting: Setting) -> str:
+    if is_event(side):
+        return "Condition"
+    return "Reference" if is_reference(side, setting) else "Formula"
 
 
 def add_simulation(
@@ -105,7 +128,7 @@ def given(step: Step, setting: Setting) -> list[Card]:
     found = []
     for name, value in setting.symbols.items():
         is_differential = name[:1] == ("d",) and name[1:2] and tex.is_letter(name[1])
-        if name in apart or is_differential or not any(_holds(side, name) for side in used):
+        if name in apart or is_differential or not any(holds(side, name) for side in used):
             continue
         if isinstance(value, Real):
             found.append({"tex": as_tex(name), "value": in_digits(value)[0]})
@@ -116,7 +139,7 @@ def given(step: Step, setting: Setting) -> list[Card]:
     return found
 
 
-def _holds(side: Tokens, name: Tokens) -> bool:
+def holds(side: Tokens, name: Tokens) -> bool:
     return any(side[start : start + len(name)] == name for start in range(len(side)))
 
 

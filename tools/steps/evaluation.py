@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,7 +28,7 @@ from .sections import ROUNDED, Point, Section
 
 POINTS = 3
 ZERO = 1e-10  # What counts as equal to an exact 0, which has no digits to share.
-_DECIMAL = re.compile(r"\d+\.(\d+)")
+_DECIMAL = re.compile(r"\d+\.\d+")
 _NUMERAL = re.compile(r"-?\d+(?:\.(\d+))?(?:\\cdot10\^\{?(-?\d+)\}?)?")
 
 
@@ -67,6 +67,12 @@ class Claim:
             if one and (one[1] or one[2] or self.relation != "=")
         ]
         return max(units, default=0) / 2
+
+
+def decimals(side: Tokens) -> list[str]:
+    """The decimals inside a formula. A side that is one number has none."""
+    text = "".join(side)
+    return [] if _NUMERAL.fullmatch(text) else _DECIMAL.findall(text)
 
 
 def claims(statement: Statement) -> Iterator[Claim]:
@@ -121,7 +127,8 @@ class Setting:
         """A side's value. That of a condition is 1 if it holds, and 0 if not."""
         key = (step.number, step.source, side, using.digits, using.tolerance)
         if key not in self.known:
-            reading = Reading(self.symbols | self._decimals(side), step.definitions | self.formulas)
+            values = self.symbols | self._decimals(side, step.exact)
+            reading = Reading(values, step.definitions | self.formulas)
             parser = Parser(side, reading, (), side[0] if side else "")
             is_condition = tex.split(side, RELATIONS)[1]
             formula = parser.condition(side) if is_condition else parser.expression()
@@ -143,15 +150,18 @@ class Setting:
         a, b = (self.value(step, side, PRECISE[0]) for side in sides)
         return a, b, claim.holds(a, b)
 
-    def _decimals(self, side: Tokens) -> dict[Tokens, float]:
+    def nearest(self, decimal: str) -> tuple[float, bool]:
+        """The section's true value that is nearest to a decimal, and whether it rounds to it."""
+        nearest = min(map(abs, self.rounded), key=lambda x: abs(x - float(decimal)))
+        half_a_unit = 0.5 * 10 ** -len(decimal.partition(".")[2])
+        return nearest, abs(nearest - float(decimal)) <= half_a_unit * (1 + 10**-DIGITS)
+
+    def _decimals(self, side: Tokens, exact: Collection[str]) -> dict[Tokens, float]:
         """The true value of each decimal inside a formula, if the section gives true values."""
         found: dict[Tokens, float] = {}
-        if not self.rounded or _NUMERAL.fullmatch("".join(side)):
-            return found
-        for decimal in _DECIMAL.finditer("".join(side)):
-            printed = float(decimal[0])
-            nearest = min(map(abs, self.rounded), key=lambda x: abs(x - printed))
-            if abs(nearest - printed) > 0.5 * 10 ** -len(decimal[1]) * (1 + 10**-DIGITS):
-                raise NoValue(f"{decimal[0]} is no rounding of a true value: {nearest} is nearest")
-            found[tuple(decimal[0])] = nearest
+        for decimal in decimals(side) if self.rounded else ():
+            nearest, rounds = (float(decimal), True) if decimal in exact else self.nearest(decimal)
+            if not rounds:
+                raise NoValue(f"{decimal} is no rounding of a true value: {nearest} is nearest")
+            found[tuple(decimal)] = nearest
         return found

@@ -67,6 +67,8 @@ class Step:
     statements: list[Statement]
     definitions: dict[Tokens, Tokens]
     """Those of the chapter up to the end of this display."""
+    exact: Collection[str] = ()
+    """The decimals that a reader has added. The book's own may stand for rounded values."""
 
     @property
     def called_wrong(self) -> bool:
