@@ -52,11 +52,18 @@
   const KEY = `book-folds-1:${location.pathname}`;
   const folds = [...document.querySelectorAll("article :is(details, .admonition.dropdown)")];
   const isOpen = (fold) => fold.open ?? !fold.matches(".toggle-hidden");
+  function ifAllowed(useStorage) {
+    try {
+      return useStorage();
+    } catch {
+      return null; // The browser stores nothing, so the page opens folded.
+    }
+  }
   addEventListener("pagehide", () => {
-    sessionStorage.setItem(KEY, JSON.stringify({ open: folds.map(isOpen), top: scrollY }));
+    ifAllowed(() => sessionStorage.setItem(KEY, JSON.stringify({ open: folds.map(isOpen), top: scrollY })));
   });
   addEventListener("load", async () => {
-    const { open, top } = (hasReturned() && JSON.parse(sessionStorage.getItem(KEY))) || {};
+    const { open, top } = (hasReturned() && ifAllowed(() => JSON.parse(sessionStorage.getItem(KEY)))) || {};
     if (open?.length !== folds.length) return;
     folds.filter((_, place) => open[place]).forEach(unfold);
     await fitted();

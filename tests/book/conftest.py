@@ -93,6 +93,8 @@ def small_book(tmp_path_factory):
         for folder in ("tools", "ranking_lib", "book"):
             shutil.copytree(ROOT / folder, top / folder, ignore=left_out)
         (top / "docs").mkdir()
+        for values in (top / "book/steps").iterdir():
+            values.unlink()  # They belong to the real chapters.
         for name, code in (steps or {}).items():
             (top / f"book/steps/{name}.py").write_text(code, "utf-8")
         for file in ("_config.yml", "pyproject.toml", "README.md", "LICENSE"):

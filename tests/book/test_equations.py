@@ -28,7 +28,6 @@ steps.section(
     unchecked={"D = 2r": "It repeats the definition.", "eq-slope": "The prime is unclear."},
 )(lambda p: {"A": pi * p.D**2 / 4, "C": pi * p.D, "R": pi * (p.D / 2 + 0.01) ** 2, "w": 0.01})
 """
-NO_STEPS = "from tools.steps import Chapter; steps = Chapter()"
 CHAPTER = r"""# Discs
 
 $$
@@ -98,7 +97,7 @@ def build(small_book, root):
     ledger = (root / "book/ledger.md").read_text("utf-8")
     others = {"ledger": ledger, "errata": "# Errata"}
     return lambda chapter, values=VALUES: small_book(
-        {"discs": FRONT + chapter} | others, steps={"discs": values, "errata": NO_STEPS}
+        {"discs": FRONT + chapter} | others, steps={"discs": values}
     )
 
 
