@@ -12,6 +12,9 @@ CHAPTERS = [
     for entry in part["chapters"]
     if part.get("numbered") and entry["file"] != "book/conclusions"
 ]
+WITH_CODE = sorted(
+    page.name for page in trial.BOOK.glob("*.md") if "{code-cell}" in page.read_text("utf-8")
+)
 SAMPLE = """\
 ---
 kernelspec: {name: python3, display_name: Python 3, language: python}
@@ -63,8 +66,9 @@ def test_a_chapter_sets_each_parameter_once_and_uses_it(source):
     assert trial.parameter_faults(source) == []
 
 
-def test_each_assert_quotes_the_chapter(source):
-    assert trial.misquotations(source) == []
+@pytest.mark.parametrize("page", WITH_CODE)
+def test_each_assert_quotes_the_chapter(page):
+    assert trial.misquotations((trial.BOOK / page).read_text("utf-8")) == []
 
 
 def test_a_chapter_runs_with_the_values_that_it_suggests(source):
