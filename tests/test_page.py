@@ -11,9 +11,12 @@ import numpy as np
 import pytest
 
 from ranking_lib._printed import tex
+from ranking_lib._printed.arithmetic import Arithmetic, Undecided
 from tools import page
 from tools.page import code, equations, formulas, retyping, sides
 from tools.steps import reading
+from tools.steps.checking import SEED
+from tools.steps.evaluation import draw
 
 ROOT = Path(__file__).parent.parent
 DISPLAYS = r"""
@@ -241,6 +244,44 @@ def test_letters_and_labels_are_read_as_she_pastes_them(panel, source):
     assert set(kinds(panel(source, **ANGLE))) == {"agree"}
 
 
+def in_the_book(chapter, start, old, new):
+    """The verdicts on one of the book's own displays, with `old` changed to `new`."""
+    step = next(one for one in equations.steps_of(chapter) if start in one.source)
+    display = equations.describe(step)
+    assert old in display["tex"]
+    point = {one["name"]: one["start"] for one in display["symbols"]}
+    source = display["tex"].replace(old, new)
+    return kinds([*equations.check(chapter, step.number, point, source, 0)][-1])
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        ("tau-mean", r"\frac{Z_i - Z_j}", r"r_i}{\sqrt2", r"r_i}{\sqrt3"),
+        ("rank-intervals", r"\pi^-(i) \le", r"\pi^-(i) \le", r"\pi^-(i) \ge"),
+    ],
+    ids=lambda slip: slip[0],
+)
+def test_the_books_ranges_are_not_so_special_that_a_slip_passes(slip):
+    assert "differ" in in_the_book(*slip)
+
+
+def test_the_count_of_the_overlap_is_tried_where_a_list_and_the_rest_differ_in_size():
+    (step,) = [one for one in equations.steps_of("overlap-counting") if "eq. 10]" in one.source]
+    points = draw(step.section, SEED + 1, equations.MOST_POINTS)[: equations.FEWEST_POINTS]
+    assert any(one["N"] != 2 * one["K"] and one["K"] != 2 * one["j"] for one in points)
+
+
+def test_a_plain_difference_stands_if_the_second_opinion_is_too_slow(panel, monkeypatch):
+    def slow(arithmetic):
+        if arithmetic.digits > 15:
+            raise Undecided("too slow")
+
+    monkeypatch.setattr(Arithmetic, "keep_time", slow)
+    assert kinds(panel(r"m = \int_0^1 a x\,dx")) == ["differ", "differ"]
+    assert kinds(panel(r"m = \int_0^1 1.00001 (a + b) x\,dx")) == ["undecided"]
+
+
 def test_she_is_not_blamed_where_the_book_fails_too(panel, tmp_path):
     faulty = VALUES.replace("min(p.a + p.b, 100)", "min(p.a + p.b, 5)")
     (tmp_path / f"steps/{tmp_path.name}.py").write_text(faulty, "utf-8")
@@ -296,7 +337,10 @@ def test_the_form_takes_whole_numbers_only_when_asked():
 
 def test_the_form_takes_a_greek_letter_in_either_spelling():
     assert compare("σ²", r"\sigma^2", ("σ", 1, 2, False))["kind"] == "agree"
-    assert compare("sqrt(x)", "x", ("x", 1, 2, False))["text"].startswith("sqrt( is")
+
+
+def test_a_complex_number_is_written_with_i_and_without_its_rounding_error():
+    assert formulas.in_digits(0.25 + 1e-17j, 1 + 2j) == ["0.25", "(1.0 + 2.0i)"]
 
 
 def test_the_form_shows_enough_digits_to_see_a_difference():

@@ -113,10 +113,12 @@ def growth(p: Point) -> Values:
 def urn(p: Point) -> Values:
     positive(p, "N")
     require(0 <= p.j <= p.t <= min(p.N, 2000), "This needs j ≤ t ≤ N, and t up to 2,000.")
-    return {
-        r"\Pr(j_t = j)": beta_binomial(p.t, p.t / p.N, p.theta)[p.j],
-        "p_3": beta_binomial(3, 3 / 100, 0.02 - 1 / 100)[3],
-    }
+    return {r"\Pr(j_t = j)": beta_binomial(p.t, p.t / p.N, p.theta)[p.j]}
+
+
+@steps.section("p_3")
+def three_studies(_: Point) -> Values:
+    return {"p_3": beta_binomial(3, 3 / 100, 0.02 - 1 / 100)[3]}
 
 
 steps.section("eq-lists-pvalue", definitions=["p ="])

@@ -31,6 +31,7 @@ def no_false_claim(p: Point) -> Values:
     s, i = p.rng.normal(r, sigma), int(p.rng.integers(p.N))
     z = (s[:, None] - s) / np.hypot(sigma[:, None], sigma)
     critical = z[r[:, None] <= r].max() + 1e-6  # the least at which no claim is false
+    critical += p.rng.choice([0, 2])  # A larger one gives intervals that hold more than one rank.
     margin = critical * np.hypot(sigma, sigma[i])
     return {
         r"\pi^-(i)": ranks(s - margin * (np.arange(p.N) != i))[i],

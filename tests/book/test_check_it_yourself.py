@@ -55,7 +55,7 @@ def disagreement(step, found):
     cards = [(role, value.replace("−", "-")) for role, value, *_ in found["cards"]]
     truth = {"true": "1", "false": "0"}
     shown = [truth.get(value, value) for role, value in cards if role != "Simulation"]
-    numbers = [complex(value.replace(" ", "")) for value in shown]
+    numbers = [complex(value.replace(" ", "").replace("i", "j")) for value in shown]
     wanted = {
         "sides": pytest.approx(sides, rel=1e-9, abs=1e-14),
         "simulated": simulated,

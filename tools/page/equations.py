@@ -29,7 +29,7 @@ PAPER_TAG = re.compile(r"(?:\\q?quad|\\[,; ]|\s)*\\text\{\s*\[paper, ([^\]]*)\]\
 # Her version is tried at up to 20 random points. After a second, as many as the build's will do.
 MOST_POINTS, FEWEST_POINTS, SECONDS = 20, 2, 1.0
 # A condition is only true or false, so a wrong one agrees with the right one at most points.
-MOST_POINTS_FOR_A_CONDITION = 1000
+POINTS_FOR_A_CONDITION = 400
 # What a section's code may raise at values that its author never had in mind.
 OUT_OF_DOMAIN = (ArithmeticError, LookupError, MemoryError, RuntimeError, TypeError, ValueError)
 
@@ -249,11 +249,11 @@ def _at_her_values(book: Step, hers: Step, setting: Setting, failure: str, doubt
 def _how_closely(step: Step, setting: Setting) -> str:
     made = {claim: setting.compare(step, claim)[:2] for claim in tested(step)}
     if errors := [sides.error(one, *made[one]) for one in made if one.bound is not None]:
-        return " ".join(errors)
+        return f"{' '.join(errors)} A small slip could hide within that."
     if any(claim.is_equality and claim.rounding() for claim in made):
         return "A rounded number counts as right if it is the correct rounding."
     if any(sides.is_event(claim.right) for claim in made):
-        return "The two conditions describe one event, so they must be both true or both false."
+        return "The two conditions are both true or both false here, as they must be for one event."
     if bounds := [made[claim] for claim in made if claim.relation in tex.BOUNDS]:
         if all(shared_digits(*pair) >= DIGITS for pair in bounds):
             return "The sides are equal here, so this does not test the inequality's direction."
@@ -263,9 +263,9 @@ def _how_closely(step: Step, setting: Setting) -> str:
 
 def _at_random_points(chapter: str, book: Step, hers: Step) -> Shown:
     fewest, started = max(FEWEST_POINTS, len(draw(book.section, SEED))), clock()
-    is_condition = any(sides.is_event(claim.right) for claim in all_claims(hers))
-    most = MOST_POINTS_FOR_A_CONDITION if is_condition else MOST_POINTS
-    points = draw(book.section, SEED + 1, max(most, fewest))
+    if any(sides.is_event(claim.right) for claim in all_claims(hers)):
+        fewest = POINTS_FOR_A_CONDITION
+    points = draw(book.section, SEED + 1, max(MOST_POINTS, fewest))
     for tried, point in enumerate(points[: _points_afforded.get((chapter, book.number))], 1):
         setting = _setting(chapter, book.number, tuple(point.items()), SEED + tried)
         if not (_ranges(book) or _draws(setting, SEED + tried)):

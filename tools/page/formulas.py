@@ -1,7 +1,6 @@
 """The form of "Checking your own derivation": the verdict of `verify` on two typed formulas."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,26 +9,24 @@ import mpmath as mp
 from ranking_lib._printed import tex
 from ranking_lib.checks import Undecided, Unreadable, verify
 
-from .marking import as_command
+from .marking import as_tex
 
 Shown = dict[str, Any]
 r"""A verdict, as ``check-parts.js`` shows it. Its text may hold TeX between \( and \)."""
 
 _SIGNS = {
-    **{"≤": r"\le", "≥": r"\ge", "≈": r"\approx", "≠": r"\ne", "∞": r"\infty", "–": "-"},
+    **{"≤": r"\le", "≥": r"\ge", "≈": r"\approx", "≠": r"\ne", "∞": r"\infty"},
     **{"∑": r"\sum", "∏": r"\prod", "∫": r"\int", "φ": r"\varphi", "ε": r"\varepsilon"},
-    "µ": r"\mu",  # The micro sign, which many keyboards have.
 }
-_FUNCTION = r"(?<![\\a-zA-Z])(?=(?:(?:arc)?(?:sin|cos|tan)h?|exp|ln|log|max|min)\()"
 
 
 def in_tex(typed: str) -> str:
-    """What she typed or pasted, with TeX for σ, x² and exp(x), and without a label or a tag."""
+    """What she typed or pasted, read as an exercise's answer is, and without a label or a tag."""
     typed = re.sub(r"\\(?:label|tag\*?)\{[^{}]*\}|\\no(?:number|tag)\b", "", typed)
-    typed = re.sub(_FUNCTION, r"\\", typed)
     typed = re.sub("|".join(_SIGNS), lambda sign: f"{_SIGNS[sign[0]]} ", typed)
-    typed = re.sub("[⁻⁰¹²³⁴-⁹]+", lambda up: f"^{{{unicodedata.normalize('NFKC', up[0])}}}", typed)
-    return re.sub("[α-ωΓΔΘΛΞΠΣΦΨΩ]", as_command, typed)
+    # An exercise takes the first two for \bar and l, but here they may be symbols of their own.
+    pieces = re.split(r"(\\overline|\\ell|\\text\{[^{}]*\})", typed)
+    return "".join(one if place % 2 else as_tex(one) for place, one in enumerate(pieces))
 
 
 def shown(kind: str, title: str, message: str = "") -> Shown:
@@ -54,11 +51,12 @@ def unreadable(title: str, fault: Unreadable, for_a_new_symbol: str) -> Shown:
 
 def in_digits(*values: Any, least: int = 7, most: int = 15) -> list[str]:
     """Numbers with as many significant digits as it takes to tell them apart."""
+    values = tuple(x.real if abs(x.imag) <= 1e-12 * abs(x) else x for x in values)
     for digits in range(least, most + 1):
         texts = [mp.nstr(mp.mpmathify(value), digits).removesuffix(".0") for value in values]
         if len(set(texts)) == len(set(values)):
             break
-    return texts
+    return [text.replace("j", "i") for text in texts]
 
 
 def at(point: Mapping[str, Any]) -> str:
@@ -72,10 +70,9 @@ def compare(formulas: Sequence[str], ranges: Sequence[Mapping[str, Any]]) -> Sho
     over: dict[str, tuple[float, float]] = {}
     formulas = [in_tex(one) for one in formulas]
     for one in ranges:
-        symbol, kind = (
-            in_tex(one["symbol"]).replace(" _", "_").strip(),
-            int if one["whole"] else float,
-        )
+        symbol, kind = one["symbol"], int if one["whole"] else float
+        if not symbol.isascii():
+            symbol = in_tex(symbol).replace(" _", "_").strip()
         name = tex.name(symbol)
         if not name or not (name[0].isalpha() or name[0][1:2].isalpha()) or tex.split(name, ",")[1]:
             raise ValueError(

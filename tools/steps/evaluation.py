@@ -15,6 +15,8 @@ from ranking_lib._printed.arithmetic import (
     PRECISE,
     Arithmetic,
     NoValue,
+    Undecided,
+    clock,
     plain,
     shared_digits,
     timed,
@@ -28,6 +30,7 @@ from .sections import ROUNDED, Point, Section
 
 POINTS = 3
 ZERO = 1e-10  # What counts as equal to an exact 0, which has no digits to share.
+PLAIN_DIGITS, SECONDS = 3, 0.5  # Floats that share fewer digits get only this long a second look.
 _DECIMAL = re.compile(r"\d+\.\d+")
 _NUMERAL = re.compile(r"-?\d+(?:\.(\d+))?(?:\\cdot10\^\{?(-?\d+)\}?)?")
 
@@ -140,6 +143,7 @@ class Setting:
         """The two sides' values, and whether the claim holds. Floats get a second opinion."""
         sides = (claim.left, claim.right)
         slow = any(sum(INTEGRALS.get(token, 0) for token in side) > 1 for side in sides)
+        a = b = None
         try:
             a, b = (self.value(step, side) for side in sides)
             if slow or claim.holds(a, b):
@@ -147,7 +151,14 @@ class Setting:
         except NoValue:
             if slow:
                 raise
-        a, b = (self.value(step, side, PRECISE[0]) for side in sides)
+        # A precise integral can take minutes, which is too long to confirm a plain difference.
+        is_plain = a is not None and shared_digits(a, b) < PLAIN_DIGITS and abs(a - b) > ZERO
+        using = replace(PRECISE[0], deadline=clock() + SECONDS if is_plain else np.inf)
+        try:
+            a, b = (self.value(step, side, using) for side in sides)
+        except Undecided:
+            if not is_plain:
+                raise
         return a, b, claim.holds(a, b)
 
     def nearest(self, decimal: str) -> tuple[float, bool]:
