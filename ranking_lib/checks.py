@@ -326,7 +326,8 @@ def _misprints_caught(
             f"{title} would pass without {' or '.join(dict.fromkeys(missed))}. "
             "Choose a point at which no term is 0 and no factor 1"
         )
-    valued = [(len(term), term, x) for term, (*_, x) in misprints if shared_digits(wanted, x) < 3]
+    # A term of about eight characters is easy to find in the formula, and short enough to quote.
+    valued = [(abs(len(t) - 8), t, x) for t, (*_, x) in misprints if shared_digits(wanted, x) < 3]
     words = [
         f"without `{term}` it gives {x:.3g}" for _, term, x in sorted(valued) if math.isfinite(x)
     ]

@@ -39,7 +39,9 @@ def random_members(p: Point) -> Estimate:
 @steps.section(
     r"\Theta(t) =",
     definitions=[r"\Theta(t) =", r"\tau_{ij} ="],
-    inert=["(1 - 3)(2 - 1)", "(-2)"],  # Θ sees only the sign.
+    # Θ sees only the sign, so its two arguments are compared as well.
+    reads={r"\Theta\big((1": r"\big((1", r"= \Theta(-2) =": r"= -2, \qquad \Theta(-2) ="},
+    inert=[r"\Theta(-2)"],
 )
 def step_function(_: Point) -> Values:
     return {"Theta": zuk.theta}

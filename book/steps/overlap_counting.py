@@ -90,6 +90,9 @@ def weighted_by_gap(p: Point) -> Estimate:
     return mean_of(share + gap * (fits - share) / gap.mean())  # The delta method gives its error.
 
 
+OFFSET = 0.37  # of a step. It changes no right value, and stops a wrong frequency passing for 0.
+
+
 @dataclass
 class OverAngles:
     """∬ dy dz by evenly spaced angles, which is exact for the polynomial in e^(iy) and e^(iz)."""
@@ -103,7 +106,8 @@ class OverAngles:
 
         def integral(at: Any) -> Any:
             ys, zs = (
-                np.linspace(low(at), high(at), n, endpoint=False).tolist() for n in self.counts
+                (low(at) + (high(at) - low(at)) * (np.arange(n) + OFFSET) / n).tolist()
+                for n in self.counts
             )
             values = [body({**at, "y": y, "z": z}) for y, z in product(ys, zs)]
             total = (high(at) - low(at)) ** 2 * sum(values) / len(values)
