@@ -123,7 +123,8 @@ def test_a_formula_and_a_function_are_checked_by_python_in_the_page(served):
     expect(answer(page, CALCULUS, r"\mu' = \frac1{\pi + \pi t^2}")).to_contain_text("Right")
     expect(form(page, CALCULUS).locator(".check-preview mjx-frac")).to_be_visible()
     expect(answer(page, CALCULUS, r"\frac{0.5}{\pi(1+t^2)}")).to_contain_text("the factor 2")
-    expect(answer(page, CALCULUS, "1/(pi*t)")).to_contain_text("Not checked. Write TeX")
+    expect(answer(page, CALCULUS, "1/(pi*(1 + t**2))")).to_contain_text("Right")
+    expect(answer(page, CALCULUS, "1/2t")).to_contain_text("Not checked. Write TeX")
     # This is right at every whole number, so it passes if the range loses its decimal point.
     reply = answer(page, CALCULUS, r"\frac{1}{\pi(1 + \lfloor t \rfloor^2)}")
     expect(reply).to_contain_text(re.compile(r"Not yet\. At .* gives 0\.\d+, and ours gives 0"))
