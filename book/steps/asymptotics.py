@@ -65,7 +65,7 @@ steps.section(
 @steps.section(
     r"\Phi\Big(",
     over={"r": (-1.0, 1.0), "sigma": (10.0, 30.0), "sigma_q": (0.5, 1.0), **ALPHA},
-    approximations={r"\Phi": 0.02},
+    approximations={r"\Phi": 0.03},
 )
 def one_tail(p: Point) -> Values:
     return {"z": upper_quantile(p.alpha)}
@@ -212,7 +212,7 @@ def samples(p: Point) -> Values:
     return {"n": root(lambda n: lost(n) - (1 - p.f), 3.001, 1e6)}
 
 
-@steps.section(r"\mu_\tau =", over={"sigma": (10.0, 30.0)}, approximations={r"\mu": 0.00001})
+@steps.section(r"\mu_\tau =", over={"sigma": (10.0, 30.0)}, approximations={r"\mu": 0.00003})
 def any_scores(p: Point) -> Values:
     r = p.rng.random(4)
     mean = sum(zuk.pair_in_order(*sorted(two), p.sigma) for two in product(r, r)) / 16

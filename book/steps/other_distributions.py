@@ -109,7 +109,7 @@ steps.section(r"\eta u", over={**TAIL, "u": (0.1, 2.0)})
 
 @steps.section("1 - P_i", over={"r_i": (0.0, 2.0), "x_0": (1.0, 2.0), "sigma_i": (0.3, 1.5)})
 def unequal_noise(p: Point) -> Values:
-    return {"P_i": integral(lambda s: density(s - p.r_i, p.sigma_i), -15, p.x_0)}
+    return {"1 - P_i": tail((p.x_0 - p.r_i) / p.sigma_i)}
 
 
 @steps.section(r"\operatorname{Cov}", over=dict.fromkeys(["sigma_q", "sigma_i", "t_i"], (0.3, 2.0)))

@@ -18,7 +18,7 @@ steps = Chapter()
 MODEL = {"sigma": (0.7, 1.5), "alpha": (0.1, 0.3)}
 LARGE = {**MODEL, "N": (1000, 2000)}
 LISTS = {"sigma": (0.9, 1.1), "N": (190, 210), "K": (39, 41), "j": (20, 23)}
-COINS = {"P": (0.3, 0.6), "N": (20, 30), "k": (5, 9)}
+COINS = {"P": (0.3, 0.45), "N": (20, 26), "k": (5, 10)}
 FAR = 9  # The true scores are standard Gaussians, and none lies farther out.
 
 

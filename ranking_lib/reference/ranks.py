@@ -33,6 +33,7 @@ def stability_of_noise(alpha: Real) -> Real:
     return both / alpha
 
 
+@mp.workdps(30)
 def posterior_mean(
     g: Callable[[Real], Real], s: Real, sigma: Real, sigma_q: Real, above: Real = -mp.inf
 ) -> Real:

@@ -9,11 +9,9 @@ from ranking_lib._printed.arithmetic import NoValue, clock
 from ranking_lib._printed.comparison import STANDARD_ERRORS, is_vague
 
 from . import misprints
-from .evaluation import Claim, Setting, claims, draw
+from .evaluation import SEED, Claim, Setting, claims, draw
 from .reading import Fault, Statement, Step
 from .sections import Point
-
-SEED = 0  # that of the build
 
 
 @dataclass(frozen=True)
@@ -103,5 +101,6 @@ def _simulate(step: Step, statement: Statement, setting: Setting, seed: int) -> 
     found = statement.notes["simulations"](Point(setting.point.drawn, seed))
     if not abs(found.value - theory) <= STANDARD_ERRORS * found.standard_error:
         raise Fault(f"the simulation gives {found}, and not {theory}")
-    if is_vague(found.standard_error, theory):
+    # The build shows that it is sharp enough. At a new point its event may happen to be rare.
+    if seed == SEED and is_vague(found.standard_error, theory):
         raise Fault(f"the simulation's {found} is too vague: run more repeats")

@@ -28,6 +28,7 @@ from ranking_lib._printed.tex import Tokens
 from .reading import RELATIONS, Fault, Statement, Step
 from .sections import ROUNDED, Point, Section
 
+SEED = 0  # that of the build
 POINTS = 3
 ZERO = 1e-10  # What counts as equal to an exact 0, which has no digits to share.
 PLAIN_DIGITS, SECONDS = 3, 0.5  # Floats that share fewer digits get only this long a second look.
@@ -107,10 +108,11 @@ def claims(statement: Statement) -> Iterator[Claim]:
 
 
 def draw(section: Section, seed: int, count: int | None = None) -> list[dict[str, Any]]:
-    """Random values for the free symbols. The first have few digits, for a reader to start from."""
+    """Random values for the free symbols. The build's first are short, for a reader to edit."""
     count = count or section.points or (POINTS if section.over else 1)
     points = routes.draw(section.over, count, np.random.default_rng(seed))
     short = {name: type(x)(float(f"{x:.3g}")) for name, x in points[0].items()}
+    short = short if seed == SEED else points[0]  # Two short values could coincide.
     # With no free symbols the points are alike, but each still has its own generator.
     return [short, *points[1:]] if section.over else [short] * count
 
