@@ -47,9 +47,15 @@
     if (hidden() > 1) box.after(element("span", { className: "scroll-hint" }, "scroll for the rest →"));
   }
 
+  /** This script is fetched on demand, so it can run before MathJax has been loaded. */
+  async function pageIsTypeset() {
+    if (document.readyState !== "complete") await new Promise((done) => addEventListener("load", done));
+    await MathJax.startup.promise;
+  }
+
   /** Show TeX in a box, or else say why it cannot be typeset. */
   async function show(box, tex, display = false) {
-    await MathJax.startup.promise;
+    await pageIsTypeset();
     try {
       if (tex.length > LONGEST) throw new Error("it is too long");
       const bare = tex.trim().replace(/^(\$\$?|\\[[(])([^]*?)(\$\$?|\\[\])])$/, "$2");
@@ -170,8 +176,7 @@
 
   /** Bring a form into view, once the page above it has stopped moving. */
   async function bringIntoView(node) {
-    if (document.readyState !== "complete") await new Promise((done) => addEventListener("load", done));
-    await MathJax.startup.promise;
+    await pageIsTypeset();
     await document.fonts.ready;
     setTimeout(() => reveal(node), 100); // From equations.js, which also unfolds a solution.
   }

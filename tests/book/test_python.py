@@ -226,3 +226,15 @@ def test_a_bad_fetch_leaves_nothing_in_the_cache(monkeypatch, tmp_path, script, 
     with pytest.raises(runtime.Missing, match=reason):
         runtime.fetch()
     assert list((tmp_path / "cache").iterdir()) == []
+
+
+def test_kept_formulas_are_typeset_even_if_mathjax_comes_last(form):
+    form.locator("textarea").first.fill(r"\frac12")
+    held = []
+    form.route("**/tex-chtml.js*", lambda route: held.append(route))
+    form.reload(wait_until="commit")
+    form.wait_for_function("() => Boolean(window.bookCheck?.show)")
+    form.wait_for_selector("textarea")
+    for route in held:
+        route.continue_()
+    expect(form.locator(".check-preview mjx-frac").first).to_be_visible()
