@@ -10,6 +10,8 @@ from docutils.nodes import make_id
 from myst_nb.core.read import read_myst_markdown_notebook
 from nbformat import NotebookNode, v4
 
+from ranking_lib._printed.displays import DISPLAY
+
 from . import live
 from .exercises.source import for_notebook
 
@@ -19,7 +21,6 @@ DIRECTIVE = re.compile(
     r"(?P<options>(?::[\w-]+:[^\n]*\n)*)(?P<body>.*?)^(?P=fence) *$",
     re.DOTALL | re.MULTILINE,
 )
-DISPLAY = re.compile(r"\$\$(.+?)\$\$(?: *\(([\w:-]+)\))?", re.DOTALL)
 SOLUTION_EDGE = re.compile(r"^(?:`{3,}|:{3,})\{solution-(start|end)\}.*?^[`:]{3,} *$", re.S | re.M)
 VALUE = re.compile(r"⟦(\d+)⟧")
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}

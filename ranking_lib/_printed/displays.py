@@ -17,6 +17,9 @@ from .operators import INTEGRALS, SUMS, integrals_in
 FOLDER_VARIABLE = "RANKING_LIB_BOOK"
 """The environment variable in which the build names the folder of the chapters."""
 
+DISPLAY = re.compile(r"\$\$(.+?)\$\$(?: *\(([\w:-]+)\))?", re.DOTALL)
+"""A display in Markdown: its TeX, and its label if it has one."""
+
 DISPLAYS: dict[str, str] = {}
 """TeX by label. A downloaded notebook has no chapter beside it, so its first cell fills this."""
 
@@ -30,8 +33,7 @@ ROUGH = 1e-4
 @cache
 def displays_in(chapter: str) -> dict[str, str]:
     """The TeX of each numbered equation in a chapter's Markdown, by its label."""
-    found = re.findall(r"\$\$(.+?)\$\$(?: *\(([\w:-]+)\))?", chapter, re.DOTALL)
-    return {label: source for source, label in found if label}
+    return {label: source for source, label in DISPLAY.findall(chapter) if label}
 
 
 def find(label: str) -> str:

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from ranking_lib._printed import tex
+from ranking_lib._printed.displays import DISPLAY
 from ranking_lib._printed.tex import Tokens
 
 from .sections import Section
 
 BOOK = Path(__file__).resolve().parents[2] / "book"
-DISPLAY = re.compile(r"\$\$(.+?)\$\$(?: *\(([\w:-]+)\))?", re.DOTALL)
 RELATIONS = (*tex.RELATIONS, r"\to")
 NOTES = ("definitions", "means", "approximations", "unchecked", "simulations", "misprinted")
 
